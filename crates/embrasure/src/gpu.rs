@@ -1,0 +1,136 @@
+//! Opens a device, for programs that have none of their own.
+
+use crate::RenderError;
+
+/// Why there is no picture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// The machine has no usable driver.
+    #[error(
+        "no graphics adapter was found; install a Vulkan, Metal, DirectX 12 or OpenGL driver \
+         (Debian's mesa-vulkan-drivers works without a GPU)"
+    )]
+    NoAdapter(#[from] wgpu::RequestAdapterError),
+    /// The adapter would not give a device.
+    #[error("the graphics device could not be opened: {0}")]
+    NoDevice(#[from] wgpu::RequestDeviceError),
+    /// A picture with no pixels was asked for.
+    #[error("a picture needs at least one pixel")]
+    EmptyPicture,
+    /// The frame could not be recorded.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// The device failed while drawing or reading back.
+    #[error("the graphics device failed: {0}")]
+    Failed(String),
+}
+
+/// An adapter with its device and queue.
+#[derive(Debug, Clone)]
+pub struct Gpu {
+    /// The adapter.
+    pub adapter: wgpu::Adapter,
+    /// The device, with the adapter's own limits and no optional features.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, unless `WGPU_POWER_PREF` says otherwise. Given a surface, it is
+    /// one that can present to it.
+    pub fn new(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))?;
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    /// Blocks until everything submitted has been done.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map(drop)
+            .map_err(|cause| GpuError::Failed(cause.to_string()))
+    }
+
+    /// A texture to draw into and read back.
+    pub fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> Result<wgpu::Texture, GpuError> {
+        if width.min(height) == 0 {
+            return Err(GpuError::EmptyPicture);
+        }
+        let limit = self.device.limits().max_texture_dimension_2d;
+        RenderError::check_limit("the picture's side", width.max(height).into(), limit.into())?;
+        Ok(self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("picture"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        }))
+    }
+
+    /// Reads back an `Rgba8Unorm` or `Rgba8UnormSrgb` texture that has `COPY_SRC` usage.
+    pub fn read(&self, texture: &wgpu::Texture) -> Result<image::RgbaImage, GpuError> {
+        if texture.format().remove_srgb_suffix() != wgpu::TextureFormat::Rgba8Unorm {
+            return Err(RenderError::UnsupportedFormat(texture.format()).into());
+        }
+        let (width, height) = (texture.width(), texture.height());
+        let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let size = u64::from(stride) * u64::from(height);
+        RenderError::check_limit(
+            "the picture's bytes",
+            size,
+            self.device.limits().max_buffer_size,
+        )?;
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            extent,
+        );
+        // A failure to map shows below, when the range is asked for.
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
+        self.queue.submit([encoder.finish()]);
+        self.wait()?;
+
+        let mapped =
+            buffer.get_mapped_range(..).map_err(|cause| GpuError::Failed(cause.to_string()))?;
+        let mut picture = image::RgbaImage::new(width, height);
+        for (row, padded) in
+            picture.chunks_exact_mut(width as usize * 4).zip(mapped.chunks_exact(stride as usize))
+        {
+            row.copy_from_slice(&padded[..row.len()]);
+        }
+        Ok(picture)
+    }
+}

@@ -1,0 +1,41 @@
+//! A renderer for game levels that draws only what can be seen.
+//!
+//! Load a level into a [`Scene`], cull it with a [`View`], and hand the lists to a [`Renderer`]:
+//!
+//! ```no_run
+//! use embrasure::{LoadOptions, Renderer, Scene, Target, View, wgpu};
+//!
+//! # fn frame(device: &wgpu::Device, queue: &wgpu::Queue, texture: &wgpu::Texture)
+//! # -> Result<(), Box<dyn std::error::Error>> {
+//! let level = embrasure::load("maps/start.bsp", &LoadOptions::default())?.level;
+//! let mut view = View::new(level.default_camera());
+//! let scene = Scene::new(level);
+//! let mut renderer = Renderer::new(device, queue);
+//!
+//! // Each frame:
+//! let target = Target::from(texture);
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! renderer.render(&mut encoder, &scene, view.cull(&scene, target.aspect()), &target)?;
+//! queue.submit([encoder.finish()]);
+//! # Ok(()) }
+//! ```
+//!
+//! [`Headless`] does the same with no window and returns the picture. Space is right-handed, Y up,
+//! in metres; [`map_space`] converts from the coordinates of level editors.
+
+mod gpu;
+mod headless;
+pub mod screenshot;
+
+pub use embrasure_render::{Error as RenderError, FrameStats, Renderer, Target};
+pub use embrasure_scene::*;
+pub use gpu::{Gpu, GpuError};
+pub use headless::Headless;
+pub use {glam, image, wgpu};
+
+#[cfg(feature = "import")]
+pub use embrasure_import::{Error as FileError, *};
+
+/// The map compiler, for brushes built in code.
+#[cfg(feature = "compile")]
+pub use embrasure_compile as compile;

@@ -1,0 +1,181 @@
+//! The search path: one tree of names over folders, archives and bytes in memory.
+
+use crate::archive::Archive;
+use crate::{Result, error};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// The largest file that is read, after unpacking: 1 GiB.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+pub(crate) fn read_limited(reader: impl Read, claimed_size: u64) -> Result<Vec<u8>> {
+    if claimed_size > MAX_FILE_BYTES {
+        return Err(error!("{claimed_size} bytes are more than the limit of {MAX_FILE_BYTES}"));
+    }
+    // The claim is only trusted so far: the rest grows with what is really there.
+    let mut bytes = Vec::with_capacity(claimed_size.min(1 << 24) as usize + 1);
+    reader.take(claimed_size + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > claimed_size {
+        return Err(error!("it is longer than its stated {claimed_size} bytes"));
+    }
+    Ok(bytes)
+}
+
+/// Reads a regular file of at most [`MAX_FILE_BYTES`].
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(error!("it is not a regular file"));
+    }
+    read_limited(std::fs::File::open(path)?, metadata.len())
+}
+
+/// Whether the name ends in `.pk3`, `.pak` or `.zip`.
+pub fn is_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|end| {
+        ["pk3", "pak", "zip"].iter().any(|known| end.eq_ignore_ascii_case(known))
+    })
+}
+
+/// Lower case, with single forward slashes between parts.
+pub(crate) fn normalized(name: &str) -> String {
+    let parts: Vec<&str> =
+        name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    parts.join("/").to_lowercase()
+}
+
+/// What is in a folder, by lower-case name.
+fn children(folder: &Path) -> BTreeMap<String, PathBuf> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
+    paths.sort_by_key(std::fs::DirEntry::file_name);
+    paths
+        .iter()
+        .map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path()))
+        .collect()
+}
+
+/// Follows a normalized name down from a folder. Listings hold no `..`, so it cannot go up.
+fn descend(root: &Path, name: &str) -> Option<PathBuf> {
+    let mut parts = name.split('/').filter(|part| !part.is_empty());
+    parts.try_fold(root.to_owned(), |folder, part| children(&folder).remove(part))
+}
+
+#[derive(Debug)]
+enum Source {
+    Folder(PathBuf),
+    /// `group` is the place of the first archive of the same game folder.
+    Archive {
+        path: PathBuf,
+        archive: Archive,
+        group: usize,
+    },
+    Memory(BTreeMap<String, Vec<u8>>),
+}
+
+/// Finds files by name, whatever their letter case or kind of slash. What is added later overrides
+/// what was added earlier. No name or link leads outside the added folders.
+#[derive(Debug, Default)]
+pub struct Files {
+    sources: Vec<Source>,
+}
+
+impl Files {
+    /// Adds a folder's loose files only.
+    pub fn add_loose(&mut self, folder: &Path) -> Result<()> {
+        self.sources.push(Source::Folder(folder.canonicalize()?));
+        Ok(())
+    }
+
+    /// Adds a game folder: its PAK and PK3 archives in name order, then its loose files. Returns
+    /// the archives that could not be opened, each with the reason.
+    pub fn add_folder(&mut self, folder: &Path) -> Result<Vec<(PathBuf, crate::Error)>> {
+        let (mut failed, group) = (Vec::new(), self.sources.len());
+        for (name, path) in children(folder) {
+            if (name.ends_with(".pk3") || name.ends_with(".pak")) && path.is_file() {
+                failed.extend(self.add_archive_to(group, &path).err().map(|cause| (path, cause)));
+            }
+        }
+        self.add_loose(folder)?;
+        Ok(failed)
+    }
+
+    /// Adds a PAK or zip archive.
+    pub fn add_archive(&mut self, path: &Path) -> Result<()> {
+        self.add_archive_to(self.sources.len(), path)
+    }
+
+    fn add_archive_to(&mut self, group: usize, path: &Path) -> Result<()> {
+        self.sources.push(Source::Archive {
+            path: path.to_owned(),
+            archive: Archive::open(path)?,
+            group,
+        });
+        Ok(())
+    }
+
+    /// Adds files that are already in memory.
+    pub fn add_memory<N: AsRef<str>>(&mut self, files: impl IntoIterator<Item = (N, Vec<u8>)>) {
+        let files = files.into_iter().map(|(name, bytes)| (normalized(name.as_ref()), bytes));
+        self.sources.push(Source::Memory(files.collect()));
+    }
+
+    /// The bytes of the file, or `None` if there is no such file.
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let name = normalized(name);
+        let found = self.sources.iter().rev().find_map(|source| match source {
+            Source::Folder(root) => self.loose_file(root, &name).map(|path| read_file(&path)),
+            Source::Memory(files) => files.get(&name).cloned().map(Ok),
+            Source::Archive { path, archive, .. } => {
+                let bytes = archive.read(*archive.index.get(&name)?);
+                Some(bytes.map_err(|cause| error!("in {path:?}: {cause}")))
+            }
+        });
+        found.transpose()
+    }
+
+    /// The names of the files directly in `folder` that end in `suffix`, in lower case, ordered so
+    /// that what a later file defines should win.
+    ///
+    /// That is the order of adding, then of names. Among the archives of one game folder it is
+    /// reversed, as in Quake 3: a later archive replaces files, but does not redefine what an
+    /// earlier one's files define.
+    pub fn list(&self, folder: &str, suffix: &str) -> Vec<String> {
+        let folder = normalized(folder);
+        let mut ranks = BTreeMap::new();
+        for (place, source) in self.sources.iter().enumerate() {
+            let (names, group): (Vec<String>, _) = match source {
+                Source::Folder(root) => {
+                    let inside =
+                        descend(root, &folder).map(|path| children(&path)).unwrap_or_default();
+                    (
+                        inside.keys().map(|name| normalized(&format!("{folder}/{name}"))).collect(),
+                        place,
+                    )
+                }
+                Source::Archive { archive, group, .. } => (
+                    archive.index.keys().filter(|name| name.ends_with(suffix)).cloned().collect(),
+                    *group,
+                ),
+                Source::Memory(files) => (files.keys().cloned().collect(), place),
+            };
+            let is_wanted = |name: &String| {
+                name.ends_with(suffix) && name.rsplit_once('/').map_or("", |(f, _)| f) == folder
+            };
+            ranks.extend(
+                names.into_iter().filter(is_wanted).map(|name| (name, (group, Reverse(place)))),
+            );
+        }
+        let mut ranked: Vec<_> = ranks.into_iter().collect();
+        ranked.sort_by_key(|(_, rank)| *rank);
+        ranked.into_iter().map(|(name, _)| name).collect()
+    }
+
+    fn loose_file(&self, root: &Path, name: &str) -> Option<PathBuf> {
+        let path = descend(root, name)?.canonicalize().ok()?;
+        let holds =
+            |source: &Source| matches!(source, Source::Folder(folder) if path.starts_with(folder));
+        (path.is_file() && self.sources.iter().any(holds)).then_some(path)
+    }
+}

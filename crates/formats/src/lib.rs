@@ -1,0 +1,46 @@
+//! Readers that turn bytes into checked structs mirroring each file format, and the search path
+//! that finds those bytes in folders and archives.
+//!
+//! Every index in a returned struct is in range. Coordinates are the file's own.
+
+#[cfg(target_endian = "big")]
+compile_error!("records are read in place, which needs a little-endian target");
+
+mod archive;
+mod binary;
+pub mod entities;
+mod files;
+pub mod map;
+pub mod miptex;
+pub mod portal_file;
+pub mod quake3_bsp;
+pub mod quake_bsp;
+mod scanner;
+pub mod shader_script;
+
+pub use files::{Files, MAX_FILE_BYTES, is_archive, read_file};
+
+/// Why something could not be read. Text from a file is quoted, with control codes escaped.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// The result of every reader.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Makes an [`Error`] from a format string.
+macro_rules! error {
+    ($($message:tt)+) => { $crate::Error(format!($($message)+)) };
+}
+pub(crate) use error;
+
+/// Bytes as text. A byte order mark is obeyed; what is no text becomes replacement characters.
+pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

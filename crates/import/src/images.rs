@@ -1,0 +1,170 @@
+//! Finds and decodes image files.
+
+use crate::{Cause, Report};
+use embrasure_formats::Files;
+use embrasure_scene::Texture;
+use image::{ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
+use rayon::prelude::*;
+use std::io::Cursor;
+
+const EXTENSIONS: [&str; 4] = ["tga", "jpg", "jpeg", "png"];
+
+/// Texels along each side of the placeholder.
+pub(crate) const PLACEHOLDER_SIZE: u32 = 64;
+
+/// The name without an image extension.
+pub(crate) fn stem(name: &str) -> &str {
+    let split = name
+        .rsplit_once('.')
+        .filter(|(_, end)| EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)));
+    split.map_or(name, |(stem, _)| stem)
+}
+
+/// The image's real name and bytes. Files often name an image with the wrong extension.
+pub(crate) fn find(files: &Files, name: &str) -> Result<Option<(String, Vec<u8>)>, Cause> {
+    let as_given = (stem(name) != name).then(|| name.to_owned());
+    for candidate in
+        as_given.into_iter().chain(EXTENSIONS.map(|end| format!("{}.{end}", stem(name))))
+    {
+        if let Some(bytes) = files.read(&candidate)? {
+            return Ok(Some((candidate, bytes)));
+        }
+    }
+    Ok(None)
+}
+
+/// TGA has no signature, so it is what is left when no other matches.
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Cause> {
+    let mut reader =
+        ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga).with_guessed_format()?;
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) =
+        (Some(Texture::MAX_SIZE), Some(Texture::MAX_SIZE));
+    reader.limits(limits);
+    Ok(reader)
+}
+
+/// Width and height, from the header alone.
+pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
+    Ok(reader(bytes)?.into_dimensions()?)
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
+    let image = reader(bytes)?.decode()?.into_rgba8();
+    if image.is_empty() { Err("it has no pixels".into()) } else { Ok(image) }
+}
+
+/// The decoded image, or `None` if there is no such file.
+pub(crate) fn load(files: &Files, name: &str) -> Result<Option<RgbaImage>, Cause> {
+    find(files, name)?.map(|(_, bytes)| decode(&bytes)).transpose()
+}
+
+/// The image, or the placeholder with a warning.
+pub(crate) fn or_placeholder(
+    found: Result<Option<RgbaImage>, Cause>,
+    name: &str,
+    report: &mut Report,
+) -> RgbaImage {
+    match found {
+        Ok(Some(image)) => return image,
+        Ok(None) => report.missing_texture(name),
+        Err(cause) => _ = report.warn(format!("texture {name:?} cannot be read: {cause}")),
+    }
+    placeholder()
+}
+
+/// Grey squares with a violet edge: plainly no real texture, yet it shows the light.
+pub(crate) fn placeholder() -> RgbaImage {
+    RgbaImage::from_fn(PLACEHOLDER_SIZE, PLACEHOLDER_SIZE, |x, y| {
+        match (x.min(y), (x / 16 + y / 16) % 2) {
+            (0, _) => Rgba([170, 70, 170, 255]),
+            (_, 0) => Rgba([132, 132, 132, 255]),
+            _ => Rgba([100, 100, 100, 255]),
+        }
+    })
+}
+
+/// One texture of the frames, each stretched to the size of the largest.
+pub(crate) fn texture(frames: &[RgbaImage]) -> Result<Texture, Cause> {
+    let (width, height) =
+        frames.iter().fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)));
+    if u64::from(width) * u64::from(height) * frames.len() as u64 > 1 << 27 {
+        return Err("an animated texture has more than 2^27 texels".into());
+    }
+    let mut pixels = Vec::with_capacity((width * height) as usize * frames.len());
+    for frame in frames {
+        if frame.dimensions() == (width, height) {
+            pixels.extend_from_slice(frame.as_chunks().0);
+        } else {
+            pixels.extend_from_slice(
+                imageops::resize(frame, width, height, imageops::Triangle).as_chunks().0,
+            );
+        }
+    }
+    Ok(Texture::new(width, height, pixels)?)
+}
+
+enum Entry {
+    /// The image file of each frame.
+    Files(Vec<String>),
+    Ready(Texture),
+}
+
+/// The textures of a level. Image files are only named at first, and decoded together at the end.
+#[derive(Default)]
+pub(crate) struct TextureList {
+    entries: Vec<Entry>,
+    placeholder: Option<u32>,
+}
+
+impl TextureList {
+    /// The place of the texture that has these image files as its frames.
+    pub fn request(&mut self, names: &[String]) -> u32 {
+        let same = |entry: &Entry| matches!(entry, Entry::Files(known) if known == names);
+        self.entries
+            .iter()
+            .position(same)
+            .map_or_else(|| self.push(Entry::Files(names.to_vec())), |place| place as u32)
+    }
+
+    /// The image files named so far.
+    pub fn requested(&self) -> impl Iterator<Item = &String> {
+        self.entries
+            .iter()
+            .flat_map(|entry| if let Entry::Files(names) = entry { &names[..] } else { &[] })
+    }
+
+    pub fn add(&mut self, frames: &[RgbaImage]) -> Result<u32, Cause> {
+        Ok(self.push(Entry::Ready(texture(frames)?)))
+    }
+
+    /// The place of the one placeholder that all missing textures share.
+    pub fn placeholder(&mut self) -> Result<u32, Cause> {
+        let place = self.placeholder.map_or_else(|| self.add(&[placeholder()]), Ok)?;
+        Ok(*self.placeholder.insert(place))
+    }
+
+    fn push(&mut self, entry: Entry) -> u32 {
+        self.entries.push(entry);
+        self.entries.len() as u32 - 1
+    }
+
+    pub fn finish(self, files: &Files, report: &mut Report) -> Result<Vec<Texture>, Cause> {
+        let load_frames = |entry: &Entry| match entry {
+            Entry::Files(names) => names.par_iter().map(|name| load(files, name)).collect(),
+            Entry::Ready(_) => Vec::new(),
+        };
+        let loaded: Vec<_> = self.entries.par_iter().with_max_len(1).map(load_frames).collect();
+        let finished = self.entries.into_iter().zip(loaded).map(|(entry, found)| match entry {
+            Entry::Ready(texture) => Ok(texture),
+            Entry::Files(names) => {
+                let frames = found
+                    .into_iter()
+                    .zip(&names)
+                    .map(|(found, name)| or_placeholder(found, name, report));
+                texture(&frames.collect::<Vec<_>>())
+            }
+        });
+        finished.collect()
+    }
+}

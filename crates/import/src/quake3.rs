@@ -1,0 +1,224 @@
+//! Quake 3 levels.
+
+use crate::atlas::Atlas;
+use crate::bsp_tree::{self, check_total};
+use crate::images::{self, TextureList};
+use crate::lighting::Lighting;
+use crate::patches::{self, Patch};
+use crate::scripts::{self, Scripts, Translator};
+use crate::{Cause, Report, entities, sprites};
+use embrasure_formats::Files;
+use embrasure_formats::quake3_bsp::{self as format, Bsp, LIGHTMAP_SIZE};
+use embrasure_scene::{
+    Aabb, Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs,
+    Source, Stage, Tree, Vertex, map_space,
+};
+use glam::{IVec3, UVec2, Vec3};
+use image::RgbImage;
+use std::collections::HashMap;
+
+const EYE_HEIGHT: f32 = 26.0;
+
+/// `folder` is where lightmaps that are kept outside the file would be.
+pub(crate) fn import(
+    bytes: &[u8],
+    folder: &str,
+    files: &Files,
+    report: &mut Report,
+) -> Result<Level, Cause> {
+    let mut bsp = Bsp::parse(bytes)?;
+    check_total(bsp.faces.iter().map(|face| face.vertices.range().len()), "face vertices")?;
+    check_total(bsp.faces.iter().map(|face| face.indices.range().len() / 3), "triangles")?;
+    check_total(bsp.leaves.iter().map(|leaf| leaf.faces.range().len()), "leaf faces")?;
+    let entities = entities::from_keys(std::mem::take(&mut bsp.entities));
+    let parts = bsp_tree::parts_of_faces(
+        bsp.faces.len(),
+        bsp.models.iter().map(|model| model.faces.range()),
+        &entities,
+    )?;
+    let lightmaps = Lightmaps::new(&bsp, folder, files)?;
+
+    let scripts = Scripts::load(files, report);
+    let mut textures = TextureList::default();
+    let mut translator = Translator { textures: &mut textures, report };
+    // Material 0 draws nothing.
+    let (mut materials, mut known) = (vec![Material::default()], HashMap::new());
+    let mut faces = geometry(&bsp, &lightmaps);
+    for ((face, source), part) in faces.iter_mut().zip(&bsp.faces).zip(parts) {
+        let entry = &bsp.shaders[source.shader as usize];
+        let Some(part) = part.filter(|_| {
+            !face.indices.is_empty() && entry.surface_flags & format::SURFACE_NO_DRAW == 0
+        }) else {
+            continue;
+        };
+        let lighting = lightmaps.lighting(source);
+        let (number, shows_back) = *known.entry((source.shader, lighting)).or_insert_with(|| {
+            let name = entry.name();
+            let script = scripts.get(&name);
+            materials.push(match script {
+                // Scripts say for themselves whether vertex colours count.
+                Some(script) if lighting == Lighting::Vertex => {
+                    translator.material(script, Lighting::FullyBright)
+                }
+                Some(script) => translator.material(script, lighting),
+                None => {
+                    let image =
+                        Source::texture(translator.textures.request(std::slice::from_ref(&name)));
+                    Material {
+                        name,
+                        ..Material::from_stages([
+                            Stage::new(image, Blend::REPLACE),
+                            lighting.stage(),
+                        ])
+                    }
+                }
+            });
+            (materials.len() as u32 - 1, script.is_some_and(scripts::shows_back))
+        });
+        (face.material, face.part) = (number, part);
+        if shows_back {
+            face.indices.reverse();
+        }
+        sprites::adapt(face, &materials[number as usize]);
+    }
+
+    let textures = textures.finish(files, report)?;
+    let model = Model::new(ModelData {
+        faces,
+        materials,
+        textures,
+        lightmap: Some(lightmaps.atlas.finish()?),
+    })?;
+    let (tree, cells, pvs) = cells(&bsp)?;
+    Ok(Level::new(LevelData {
+        tree,
+        cells,
+        pvs,
+        ..entities::level_data(model, entities, EYE_HEIGHT)
+    })?)
+}
+
+/// Light is stored at a quarter of its strength. This returns it from 0 to 1, and keeps the hue of
+/// what would be brighter, as the game does in a window.
+fn light(stored: [u8; 3]) -> Vec3 {
+    let color = Vec3::from(stored.map(f32::from)) * (4.0 / 255.0);
+    color / color.max_element().max(1.0)
+}
+
+struct Lightmaps {
+    atlas: Atlas,
+    sizes: Vec<UVec2>,
+    /// A level that was never lit has black vertices.
+    has_vertex_light: bool,
+}
+
+impl Lightmaps {
+    fn new(bsp: &Bsp, folder: &str, files: &Files) -> Result<Self, Cause> {
+        let side = LIGHTMAP_SIZE as u32;
+        let inside = bsp.lightmaps.chunks_exact(LIGHTMAP_SIZE * LIGHTMAP_SIZE);
+        let mut pages: Vec<_> = inside
+            .filter_map(|page| RgbImage::from_raw(side, side, page.as_flattened().to_vec()))
+            .collect();
+        if pages.is_empty() {
+            while let Some(page) = images::load(files, &format!("{folder}/lm_{:04}", pages.len()))?
+            {
+                pages.push(image::DynamicImage::from(page).into_rgb8());
+            }
+        }
+        let sizes: Vec<UVec2> = pages.iter().map(|page| page.dimensions().into()).collect();
+        let mut atlas = Atlas::new(&sizes)?;
+        for (number, page) in pages.iter().enumerate() {
+            let texel =
+                |pixel: &image::Rgb<u8>| (light(pixel.0) * 128.0 + 0.5).as_u8vec3().to_array();
+            atlas.fill(number, 0, page.width(), page.pixels().map(texel));
+        }
+        Ok(Self {
+            atlas,
+            sizes,
+            has_vertex_light: bsp.vertices.iter().any(|vertex| vertex.color[..3] != [0; 3]),
+        })
+    }
+
+    fn page(&self, face: &format::Face) -> Option<usize> {
+        usize::try_from(face.lightmap).ok().filter(|&page| page < self.sizes.len())
+    }
+
+    fn lighting(&self, face: &format::Face) -> Lighting {
+        self.page(face).map_or(Lighting::Vertex, |_| Lighting::Lightmap(0))
+    }
+
+    fn vertex(&self, face: &format::Face, source: &format::Vertex) -> Vertex {
+        let [r, g, b, alpha] = source.color;
+        let color = if self.has_vertex_light { light([r, g, b]) } else { Vec3::ONE };
+        let in_atlas = |page| self.atlas.uv(page, source.lightmap_uv * self.sizes[page].as_vec2());
+        Vertex {
+            lightmap_uv: self.page(face).map(in_atlas).unwrap_or_default(),
+            color: color.extend(f32::from(alpha) / 255.0).into(),
+            ..Vertex::new(
+                map_space::position(source.position),
+                map_space::direction(source.normal),
+                source.uv,
+            )
+        }
+    }
+}
+
+/// The triangles of every face, with material 0.
+fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Vec<Face> {
+    let vertices = |face: &format::Face| -> Vec<Vertex> {
+        bsp.vertices[face.vertices.range()]
+            .iter()
+            .map(|vertex| lightmaps.vertex(face, vertex))
+            .collect()
+    };
+    let patch = |face: &format::Face| {
+        let ([width, height], mut points) = (face.patch_size.map(|n| n as usize), vertices(face));
+        points.truncate(width * height);
+        Patch { width, points }
+    };
+    let patches: Vec<_> =
+        bsp.faces.iter().filter(|face| face.kind == format::Face::PATCH).map(patch).collect();
+    let mut curved = patches::tessellate(&patches).into_iter();
+    let face = |face: &format::Face| match face.kind {
+        format::Face::PATCH => curved.next().unwrap_or_default(),
+        format::Face::POLYGON | format::Face::MESH => {
+            let indices = bsp.indices[face.indices.range()]
+                .as_chunks()
+                .0
+                .iter()
+                .flat_map(|&[a, b, c]| [a, c, b])
+                .collect();
+            Face { vertices: vertices(face), indices, ..Face::default() }
+        }
+        _ => Face::default(),
+    };
+    bsp.faces.iter().map(face).collect()
+}
+
+/// Each cluster becomes a cell.
+fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>, Option<Pvs>), Cause> {
+    let cell_of = |leaf: &format::Leaf| u32::try_from(leaf.cluster).ok();
+    let count = bsp.leaves.iter().filter_map(cell_of).max().map_or(0, |last| last as usize + 1);
+    let mut cells = vec![Cell { bounds: Aabb::EMPTY, faces: Vec::new() }; count];
+    let mut leaves = Vec::new();
+    for leaf in &bsp.leaves {
+        let cell = cell_of(leaf);
+        leaves.push(Leaf { contents: cell.map_or(Contents::Solid, |_| Contents::Empty), cell });
+        if let Some(cell) = cell.map(|cell| &mut cells[cell as usize]) {
+            // The corners were cut to whole units.
+            let [min, max] = leaf.bounds.map(|corner| IVec3::from(corner).as_vec3());
+            cell.bounds = cell.bounds.union(map_space::bounds(min - 1.0, max + 1.0));
+            cell.faces.extend(&bsp.leaf_faces[leaf.faces.range()]);
+        }
+    }
+    let node = |node: &format::Node| {
+        let plane = bsp.planes[node.plane as usize];
+        bsp_tree::node(map_space::plane(plane.normal, plane.offset), node.children)
+    };
+    let pvs = bsp.visibility.as_ref().map(|stored| {
+        Pvs::from_rows(count, |cell, row| {
+            row.copy_from_slice(&stored.rows[cell * stored.row_bytes..][..row.len()])
+        })
+    });
+    Ok((Tree { nodes: bsp.nodes.iter().map(node).collect(), leaves }, cells, pvs.transpose()?))
+}

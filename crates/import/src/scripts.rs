@@ -1,0 +1,341 @@
+//! Materials from Quake 3 shader scripts.
+
+use crate::Report;
+use crate::images::{TextureList, stem};
+use crate::lighting::Lighting;
+use embrasure_formats::Files;
+use embrasure_formats::shader_script::{self, Directive, Shader};
+use embrasure_scene::map_space::{self, UNITS_PER_METRE};
+use embrasure_scene::{
+    AlphaTest, Blend, Coords, Deform, Factor, Material, Motion, Source, Stage, VertexTint, Wave,
+    WaveShape,
+};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::f32::consts::TAU;
+
+/// The radius in map units of the world that a script's cloud height is measured from.
+const CLOUD_WORLD_RADIUS: f32 = 4096.0;
+/// The `sort` value of blended surfaces that give none.
+const DEFAULT_SORT: f32 = 9.0;
+
+/// Every definition in the search path, by name.
+pub(crate) struct Scripts(HashMap<String, Shader>);
+
+impl Scripts {
+    /// Files win in the order that they are listed in; within a file the first counts.
+    pub fn load(files: &Files, report: &mut Report) -> Self {
+        let names = files.list("scripts", ".shader");
+        let parse = |name: &String| match files.read(name) {
+            Ok(bytes) => shader_script::parse(&embrasure_formats::text(&bytes.unwrap_or_default())),
+            Err(cause) => (Vec::new(), Some(cause)),
+        };
+        let parsed: Vec<_> = names.par_iter().map(parse).collect();
+        let mut all = HashMap::new();
+        for (name, (shaders, damage)) in names.iter().zip(parsed) {
+            all.extend(
+                shaders.into_iter().rev().map(|shader| (stem(&shader.name).to_owned(), shader)),
+            );
+            if let Some(cause) = damage {
+                report.warn(format!("the rest of {name:?} is skipped: {cause}"));
+            }
+        }
+        Self(all)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Shader> {
+        self.0.get(stem(&name.to_lowercase().replace('\\', "/")))
+    }
+}
+
+/// The image files of a sky box, in the order of [`Coords::Box`].
+fn box_sides(base: &str) -> [String; 6] {
+    ["rt", "lf", "up", "dn", "ft", "bk"].map(|side| format!("{base}_{side}.tga"))
+}
+
+/// The names of the images that a shader draws with.
+pub(crate) fn image_names(shader: &Shader) -> Vec<String> {
+    let mut textures = TextureList::default();
+    Translator { textures: &mut textures, report: &mut Report::default() }
+        .material(shader, Lighting::FullyBright);
+    textures.requested().cloned().collect()
+}
+
+/// Translates shaders, naming their images in a texture list.
+pub(crate) struct Translator<'a> {
+    pub textures: &'a mut TextureList,
+    pub report: &'a mut Report,
+}
+
+fn black() -> Stage {
+    Stage { color: Vec4::W, ..Stage::new(Source::White, Blend::REPLACE) }
+}
+
+fn vector(directive: &Directive, first: usize) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|i| directive.number(first + i)))
+}
+
+/// Base, amplitude, phase and frequency from argument `first` on.
+fn wave_of(shape: WaveShape, directive: &Directive, first: usize) -> Wave {
+    let [base, amplitude, phase, frequency] = [0, 1, 2, 3].map(|i| directive.number(first + i));
+    Wave { shape, base, amplitude, phase, frequency }
+}
+
+/// The window has no alpha of its own, so the destination's counts as 1.
+fn factor(word: &str) -> Option<Factor> {
+    Some(match word {
+        "gl_zero" | "gl_one_minus_dst_alpha" | "gl_src_alpha_saturate" => Factor::Zero,
+        "gl_one" | "gl_dst_alpha" => Factor::One,
+        "gl_src_alpha" => Factor::Alpha,
+        "gl_one_minus_src_alpha" => Factor::OneMinusAlpha,
+        "gl_src_color" | "gl_dst_color" => Factor::Other,
+        "gl_one_minus_src_color" | "gl_one_minus_dst_color" => Factor::OneMinusOther,
+        _ => return None,
+    })
+}
+
+impl Translator<'_> {
+    /// `lightmap` says what stands in for `$lightmap`.
+    pub fn material(&mut self, shader: &Shader, lightmap: Lighting) -> Material {
+        let mut material = Material { name: shader.name.clone(), ..Material::default() };
+        if shader.has_parm("nodraw") {
+            return material;
+        }
+        material.stages =
+            shader.stages.iter().filter_map(|stage| self.stage(stage, lightmap)).collect();
+        let mut sort = None;
+        for directive in &shader.directives {
+            match directive.keyword.as_str() {
+                "cull" => {
+                    material.double_sided =
+                        matches!(directive.word(0), "none" | "disable" | "twosided")
+                }
+                "polygonoffset" => material.decal = true,
+                "deformvertexes" => material.deforms.extend(self.deform(directive)),
+                "skyparms" => self.sky(directive, &mut material),
+                "sort" => sort = Some(sort_value(directive)),
+                "portal" => {
+                    self.unsupported("portal");
+                    material.stages.insert(0, black());
+                }
+                "fogparms" => self.unsupported("fogparms"),
+                "surfaceparm" | "nopicmip" | "nomipmaps" | "tesssize" | "entitymergable"
+                | "light" | "clamptime" => {}
+                word if ["q3map_", "qer_", "xon_", "dp_"]
+                    .iter()
+                    .any(|prefix| word.starts_with(prefix)) => {}
+                word => self.unknown(word),
+            }
+        }
+        material.layer =
+            (sort.unwrap_or(if material.decal { 4.0 } else { DEFAULT_SORT }) - DEFAULT_SORT) as i8;
+        if material.stages.len() > Material::MAX_STAGES
+            || material.deforms.len() > Material::MAX_DEFORMS
+        {
+            self.report.warn(format!(
+                "shader {:?} has too many stages or deforms; the last are left out",
+                shader.name
+            ));
+            material.stages.truncate(Material::MAX_STAGES);
+            material.deforms.truncate(Material::MAX_DEFORMS);
+        }
+        material
+    }
+
+    fn unknown(&mut self, word: &str) {
+        self.report.warn(format!("unknown shader keyword {word:?}"));
+    }
+
+    fn unsupported(&mut self, feature: &str) {
+        self.report.warn(format!("shader keyword {feature:?} is not supported"));
+    }
+
+    fn sky(&mut self, directive: &Directive, material: &mut Material) {
+        material.sky = true;
+        let height = Some(directive.number(1)).filter(|height| *height > 0.0).unwrap_or(512.0);
+        for stage in material.stages.iter_mut().filter(|stage| stage.coords == Coords::Vertex) {
+            stage.coords = Coords::Clouds { height: height / CLOUD_WORLD_RADIUS };
+        }
+        if material
+            .stages
+            .first()
+            .is_some_and(|stage| stage.blend == Blend::REPLACE && stage.alpha_test.is_none())
+        {
+            return;
+        }
+        let backdrop = match directive.word(0) {
+            "" | "-" | "full" | "half" => black(),
+            base => {
+                let source = Source::texture(self.textures.request(&box_sides(base)));
+                Stage { coords: Coords::Box, ..Stage::new(source, Blend::REPLACE) }
+            }
+        };
+        material.stages.insert(0, backdrop);
+    }
+
+    fn wave(&mut self, directive: &Directive, first: usize) -> Wave {
+        let shape = match directive.word(first) {
+            "sin" => WaveShape::Sine,
+            "triangle" => WaveShape::Triangle,
+            "square" => WaveShape::Square,
+            "sawtooth" => WaveShape::Sawtooth,
+            "inversesawtooth" => WaveShape::InverseSawtooth,
+            other => {
+                self.unsupported(other);
+                WaveShape::Sine
+            }
+        };
+        wave_of(shape, directive, first + 1)
+    }
+
+    fn deform(&mut self, directive: &Directive) -> Option<Deform> {
+        match directive.word(0) {
+            "wave" => {
+                let mut wave = self.wave(directive, 2);
+                (wave.base, wave.amplitude) =
+                    (wave.base / UNITS_PER_METRE, wave.amplitude / UNITS_PER_METRE);
+                let length =
+                    Some(directive.number(1)).filter(|length| *length != 0.0).unwrap_or(0.01);
+                Some(Deform::Swell {
+                    wave,
+                    spread: map_space::direction(Vec3::ONE) * UNITS_PER_METRE / length,
+                })
+            }
+            "move" => Some(Deform::Move {
+                wave: self.wave(directive, 4),
+                direction: map_space::position(vector(directive, 1)),
+            }),
+            "autosprite" => Some(Deform::Sprite),
+            "autosprite2" => Some(Deform::AxialSprite),
+            other => {
+                self.unsupported(&format!("deformvertexes {other}"));
+                None
+            }
+        }
+    }
+
+    fn motion(&mut self, directive: &Directive) -> Option<Motion> {
+        let pair = |first| Vec2::new(directive.number(first), directive.number(first + 1));
+        Some(match directive.word(0) {
+            "scale" => Motion::Transform(Affine2::from_scale(pair(1))),
+            "transform" => Motion::Transform(Affine2::from_cols(pair(1), pair(3), pair(5))),
+            "scroll" => Motion::Scroll(pair(1)),
+            "rotate" => Motion::Rotate(-directive.number(1).to_radians() / TAU),
+            "stretch" => Motion::Stretch(self.wave(directive, 1)),
+            "turb" => Motion::Turbulence(wave_of(WaveShape::Sine, directive, 1)),
+            other => {
+                self.unsupported(&format!("tcmod {other}"));
+                return None;
+            }
+        })
+    }
+
+    fn source(&mut self, directive: &Directive, lightmap: Lighting) -> Option<Stage> {
+        let (names, frames_per_second) = match (directive.keyword.as_str(), directive.word(0)) {
+            ("map" | "clampmap", "$lightmap") => {
+                return Some(Stage { blend: Blend::REPLACE, ..lightmap.stage() });
+            }
+            ("map" | "clampmap", "$whiteimage" | "*white") => {
+                return Some(Stage::new(Source::White, Blend::REPLACE));
+            }
+            ("map" | "clampmap", _) => (directive.arguments.get(..1)?, 0.0),
+            ("animmap" | "clampanimmap", _) => (directive.arguments.get(1..)?, directive.number(0)),
+            _ => return None,
+        };
+        let names = names.chunks(64).next()?;
+        let clamp = directive.keyword.starts_with("clamp");
+        Some(Stage::new(
+            Source::Texture { index: self.textures.request(names), clamp, frames_per_second },
+            Blend::REPLACE,
+        ))
+    }
+
+    fn stage(&mut self, directives: &[Directive], lightmap: Lighting) -> Option<Stage> {
+        let mut stage =
+            directives.iter().rev().find_map(|directive| self.source(directive, lightmap))?;
+        let has = |keyword: &str| directives.iter().any(|directive| directive.keyword == keyword);
+        for directive in directives {
+            match (directive.keyword.as_str(), directive.word(0)) {
+                ("blendfunc", "add" | "gl_add") => stage.blend = Blend::ADD,
+                ("blendfunc", "filter") => stage.blend = Blend::MULTIPLY,
+                ("blendfunc", "blend") => stage.blend = Blend::ALPHA,
+                ("blendfunc", first) => match (factor(first), factor(directive.word(1))) {
+                    (Some(over), Some(under)) => stage.blend = Blend { over, under },
+                    _ => self.unknown(&directive.arguments.join(" ")),
+                },
+                ("alphafunc", "gt0") => stage.alpha_test = Some(AlphaTest::AtLeast(0.5 / 255.0)),
+                ("alphafunc", "ge128") => stage.alpha_test = Some(AlphaTest::AtLeast(0.5)),
+                ("alphafunc", "lt128") => stage.alpha_test = Some(AlphaTest::Below(0.5)),
+                ("rgbgen" | "alphagen", "identity" | "identitylighting" | "entity") => {}
+                ("rgbgen", "const") => stage.color = vector(directive, 1).extend(stage.color.w),
+                ("rgbgen", "wave") => stage.color_wave = Some(self.wave(directive, 1)),
+                ("rgbgen", "vertex") if !has("alphagen") => {
+                    (stage.vertex_color, stage.vertex_alpha) =
+                        (VertexTint::Multiply, VertexTint::Multiply);
+                }
+                ("rgbgen", "vertex" | "exactvertex" | "lightingdiffuse") => {
+                    stage.vertex_color = VertexTint::Multiply
+                }
+                ("rgbgen", "oneminusvertex") => stage.vertex_color = VertexTint::Inverse,
+                ("alphagen", "const") => stage.color.w = directive.number(1),
+                ("alphagen", "wave") => stage.alpha_wave = Some(self.wave(directive, 1)),
+                ("alphagen", "vertex") => stage.vertex_alpha = VertexTint::Multiply,
+                ("alphagen", "oneminusvertex") => stage.vertex_alpha = VertexTint::Inverse,
+                ("alphagen", "lightingspecular") => {
+                    // A highlight is absent from most of a surface.
+                    self.unsupported("alphagen lightingspecular");
+                    stage.color.w = 0.0;
+                }
+                ("tcgen" | "texgen", "base" | "texture" | "lightmap") => {}
+                ("tcgen" | "texgen", "environment") => stage.coords = Coords::Reflection,
+                ("tcgen" | "texgen", "vector") => {
+                    let axis =
+                        |first| map_space::direction(vector(directive, first)) * UNITS_PER_METRE;
+                    stage.coords = Coords::Projected([axis(1), axis(4)]);
+                }
+                ("tcmod", _) => stage.motions.extend(self.motion(directive)),
+                (
+                    "map" | "clampmap" | "animmap" | "clampanimmap" | "depthwrite" | "depthfunc"
+                    | "detail",
+                    _,
+                ) => {}
+                (keyword @ ("alphafunc" | "rgbgen" | "alphagen" | "tcgen" | "texgen"), word) => {
+                    self.unsupported(&format!("{keyword} {word}"));
+                }
+                (keyword, _) => self.unknown(keyword),
+            }
+        }
+        // What passes such a test is nearly opaque and writes depth: a cut-out, not glass.
+        if has("depthwrite")
+            && stage.blend == Blend::ALPHA
+            && stage.alpha_test == Some(AlphaTest::AtLeast(0.5))
+        {
+            stage.blend = Blend::REPLACE;
+        }
+        Some(stage)
+    }
+}
+
+fn sort_value(directive: &Directive) -> f32 {
+    match directive.word(0) {
+        "portal" => 1.0,
+        "sky" => 2.0,
+        "opaque" => 3.0,
+        "decal" => 4.0,
+        "seethrough" => 5.0,
+        "banner" => 6.0,
+        "underwater" => 8.0,
+        "additive" => 10.0,
+        "nearest" => 16.0,
+        _ => directive.number(0),
+    }
+}
+
+/// Whether the shader shows only the backs of its faces.
+pub(crate) fn shows_back(shader: &Shader) -> bool {
+    shader
+        .directives
+        .iter()
+        .any(|directive| directive.keyword == "cull" && directive.word(0).starts_with("back"))
+}

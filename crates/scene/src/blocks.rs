@@ -1,0 +1,127 @@
+//! Boxes and planes laid out sixteen at a time, and the SIMD tests on them.
+
+use crate::{Aabb, Plane};
+use fearless_simd::{Simd, f32x16, prelude::*};
+use glam::Vec3;
+
+pub(crate) const LANES: usize = 16;
+
+/// Metres by which tests err towards drawing, to cover rounding.
+pub(crate) const SLACK: f32 = 1.0 / 256.0;
+
+type Lanes = [f32; LANES];
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[Lanes; 3]) -> [f32x16<S>; 3] {
+    [
+        f32x16::load_array_ref(simd, &rows[0]),
+        f32x16::load_array_ref(simd, &rows[1]),
+        f32x16::load_array_ref(simd, &rows[2]),
+    ]
+}
+
+#[inline(always)]
+fn dot<S: Simd>([x, y, z]: [f32x16<S>; 3], v: Vec3) -> f32x16<S> {
+    x * v.x + y * v.y + z * v.z
+}
+
+fn store(rows: &mut [Lanes; 3], lane: usize, value: Vec3) {
+    for (row, component) in rows.iter_mut().zip(value.to_array()) {
+        row[lane] = component;
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct BoxBlock {
+    center: [Lanes; 3],
+    half_size: [Lanes; 3],
+}
+
+impl BoxBlock {
+    /// One bit for each box that is not wholly behind any of the planes.
+    #[inline(always)]
+    pub fn inside<S: Simd>(&self, simd: S, planes: &[Plane]) -> u64 {
+        let (center, half_size) = (load(simd, &self.center), load(simd, &self.half_size));
+        let mut inside = 0xffff;
+        for plane in planes {
+            let reach = dot(center, plane.normal) + dot(half_size, plane.normal.abs());
+            inside &= reach.simd_ge(plane.offset - SLACK).to_bitmask();
+        }
+        inside
+    }
+
+    /// Squared metres from the eye to each box's centre.
+    #[inline(always)]
+    pub fn squared_distances<S: Simd>(&self, simd: S, eye: Vec3) -> Lanes {
+        let [x, y, z] = load(simd, &self.center);
+        let (x, y, z) = (x - eye.x, y - eye.y, z - eye.z);
+        (x * x + y * y + z * z).to_array()
+    }
+}
+
+/// A growable list of boxes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Boxes {
+    pub blocks: Vec<BoxBlock>,
+    len: usize,
+}
+
+impl Boxes {
+    /// Stores a box, growing the list to reach `index`. An invalid box is inside nothing.
+    pub fn set(&mut self, index: usize, bounds: Aabb) {
+        self.len = self.len.max(index + 1);
+        self.blocks.resize(self.len.div_ceil(LANES), BoxBlock::default());
+        let block = &mut self.blocks[index / LANES];
+        let center = if bounds.is_valid() { bounds.center() } else { Vec3::NAN };
+        store(&mut block.center, index % LANES, center);
+        store(&mut block.half_size, index % LANES, bounds.half_size());
+    }
+
+    /// Forgets the last box.
+    pub fn pop(&mut self) {
+        self.len -= 1;
+        self.blocks.truncate(self.len.div_ceil(LANES));
+    }
+
+    /// One bit for each lane of the block that holds a box.
+    pub fn used(&self, block: usize) -> u64 {
+        (1 << (self.len - block * LANES).min(LANES)) - 1
+    }
+}
+
+impl FromIterator<Aabb> for Boxes {
+    fn from_iter<T: IntoIterator<Item = Aabb>>(all: T) -> Self {
+        let mut boxes = Self::default();
+        all.into_iter().enumerate().for_each(|(index, bounds)| boxes.set(index, bounds));
+        boxes
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct PlaneBlock {
+    normal: [Lanes; 3],
+    offset: Lanes,
+}
+
+impl PlaneBlock {
+    /// Packs up to sixteen planes. A missing one faces every eye.
+    pub fn new(planes: impl Iterator<Item = Option<Plane>>) -> Self {
+        let mut block = Self::default();
+        for (lane, plane) in planes.enumerate() {
+            if let Some(plane) = plane {
+                store(&mut block.normal, lane, plane.normal);
+                block.offset[lane] = plane.offset;
+            }
+        }
+        block
+    }
+
+    /// One bit for each plane that has the eye in front.
+    #[inline(always)]
+    pub fn facing<S: Simd>(&self, simd: S, eye: Vec3) -> u64 {
+        let offset = f32x16::load_array_ref(simd, &self.offset);
+        dot(load(simd, &self.normal), eye).simd_ge(offset - SLACK).to_bitmask()
+    }
+}

@@ -1,0 +1,95 @@
+//! Boxes and planes.
+
+use glam::{Affine3A, Vec3};
+
+/// An axis-aligned box, in metres.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Aabb {
+    /// The least corner.
+    pub min: Vec3,
+    /// The greatest corner.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// Holds nothing; the identity of [`union`](Self::union).
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box around the points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, p| all.union(Self { min: p, max: p }))
+    }
+
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The box with every side moved outwards by `margin` metres.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// The middle.
+    pub fn center(self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// Half the size along each axis.
+    pub fn half_size(self) -> Vec3 {
+        (self.max - self.min) * 0.5
+    }
+
+    /// Whether the box holds at least one point and all of it is finite.
+    pub fn is_valid(self) -> bool {
+        self.min.cmple(self.max).all() && (self.max - self.min).is_finite()
+    }
+
+    /// Whether the boxes share a point.
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    /// Metres from the point to the nearest part of the box; zero inside it.
+    pub fn distance(self, point: Vec3) -> f32 {
+        point.max(self.min).min(self.max).distance(point)
+    }
+
+    /// The smallest box around this one after the transform.
+    pub fn transformed(self, transform: &Affine3A) -> Self {
+        let center = transform.transform_point3(self.center());
+        let half = transform.matrix3.abs() * self.half_size();
+        Self { min: center - half, max: center + half }
+    }
+}
+
+/// The points where `normal.dot(p) == offset`. The front is the side the normal points to.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Plane {
+    /// Of length one.
+    pub normal: Vec3,
+    /// Metres from the origin along the normal.
+    pub offset: f32,
+}
+
+impl Plane {
+    /// The plane through `point`.
+    pub fn through(point: Vec3, normal: Vec3) -> Self {
+        Self { normal, offset: normal.dot(point) }
+    }
+
+    /// Metres in front of the plane; negative behind it.
+    pub fn distance(self, point: Vec3) -> f32 {
+        self.normal.dot(point) - self.offset
+    }
+
+    /// The same plane, facing the other way.
+    pub fn flipped(self) -> Self {
+        Self { normal: -self.normal, offset: -self.offset }
+    }
+
+    /// Whether it has no infinite or NaN part.
+    pub fn is_finite(self) -> bool {
+        self.normal.is_finite() && self.offset.is_finite()
+    }
+}

@@ -1,0 +1,139 @@
+//! The BSP tree: which leaf a point is in, and which leaves a box touches.
+
+use crate::{Aabb, Invalid, Plane, blocks::SLACK, require};
+use glam::Vec3;
+
+/// What fills a piece of space.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Contents {
+    /// Air.
+    Empty,
+    /// Water.
+    Water,
+    /// Slime.
+    Slime,
+    /// Lava.
+    Lava,
+    /// The inside of a sky brush.
+    Sky,
+    /// A wall, or the outside of a sealed level.
+    Solid,
+}
+
+/// One side of a [`Node`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Child {
+    /// A place in [`Tree::nodes`].
+    Node(u32),
+    /// A place in [`Tree::leaves`].
+    Leaf(u32),
+}
+
+/// A split of space.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Node {
+    /// Where it splits.
+    pub plane: Plane,
+    /// Front, then back.
+    pub children: [Child; 2],
+}
+
+/// A convex piece of space.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Leaf {
+    /// What fills it.
+    pub contents: Contents,
+    /// The cell it is part of; none inside walls and outside the level.
+    pub cell: Option<u32>,
+}
+
+/// A BSP tree. Its root is node 0, or leaf 0 if there are no nodes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tree {
+    /// The splits.
+    pub nodes: Vec<Node>,
+    /// The pieces; several nodes may share one.
+    pub leaves: Vec<Leaf>,
+}
+
+impl Default for Tree {
+    /// All of space, empty and in no cell.
+    fn default() -> Self {
+        Self { nodes: Vec::new(), leaves: vec![Leaf { contents: Contents::Empty, cell: None }] }
+    }
+}
+
+impl Tree {
+    /// Where every walk starts.
+    pub fn root(&self) -> Child {
+        if self.nodes.is_empty() { Child::Leaf(0) } else { Child::Node(0) }
+    }
+
+    /// Checks what walks rely on: every index is in range and no node is reached twice.
+    pub(crate) fn check(&self, cells: usize) -> Result<(), Invalid> {
+        let mut reached = vec![false; self.nodes.len()];
+        let mut pending = vec![self.root()];
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Leaf(index) => {
+                    require!((index as usize) < self.leaves.len(), "the tree has no leaf {index}");
+                }
+                Child::Node(index) => {
+                    let seen =
+                        reached.get_mut(index as usize).map(|seen| std::mem::replace(seen, true));
+                    require!(
+                        seen == Some(false),
+                        "tree node {index} is missing or is reached twice"
+                    );
+                    let node = &self.nodes[index as usize];
+                    require!(
+                        node.plane.is_finite(),
+                        "the plane of tree node {index} is not finite"
+                    );
+                    pending.extend(node.children);
+                }
+            }
+        }
+        let in_range =
+            self.leaves.iter().filter_map(|leaf| leaf.cell).all(|cell| (cell as usize) < cells);
+        require!(in_range, "a leaf is in a cell that does not exist");
+        Ok(())
+    }
+
+    pub(crate) fn leaf_at(&self, point: Vec3) -> &Leaf {
+        let mut child = self.root();
+        loop {
+            match child {
+                Child::Leaf(index) => return &self.leaves[index as usize],
+                Child::Node(index) => {
+                    let node = &self.nodes[index as usize];
+                    child = node.children[usize::from(node.plane.distance(point) < 0.0)];
+                }
+            }
+        }
+    }
+
+    /// Visits each leaf that the box may touch. `pending` is scratch space.
+    pub(crate) fn leaves_in(
+        &self,
+        bounds: Aabb,
+        pending: &mut Vec<Child>,
+        mut visit: impl FnMut(&Leaf),
+    ) {
+        let (center, half_size) = (bounds.center(), bounds.half_size());
+        pending.clear();
+        pending.push(self.root());
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Leaf(index) => visit(&self.leaves[index as usize]),
+                Child::Node(index) => {
+                    let Node { plane, children: [front, back] } = self.nodes[index as usize];
+                    let (distance, reach) =
+                        (plane.distance(center), plane.normal.abs().dot(half_size) + SLACK);
+                    pending.extend((distance >= -reach).then_some(front));
+                    pending.extend((distance <= reach).then_some(back));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The `embrasure` program.
+
+mod bench;
+mod cli;
+mod controls;
+mod info;
+mod output;
+mod shot;
+mod source;
+mod view;
+mod window;
+
+use clap::Parser;
+use cli::{Cli, Command};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(args) => view::run(&args),
+        Command::Shot(args) => shot::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Bench(args) => bench::run(&args),
+    };
+    if let Err(error) = &result {
+        output::note("error", error);
+    }
+    ExitCode::from(u8::from(result.is_err()))
+}

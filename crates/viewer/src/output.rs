@@ -1,0 +1,76 @@
+//! What the program prints.
+
+use anyhow::Result;
+use embrasure::{FrameStats, Report, Stats};
+use serde_json::{Map, Value, json};
+use std::fmt::Display;
+use std::io::Write;
+
+/// Names from files must not steer the terminal.
+fn plain(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_unicode().to_string() } else { c.into() })
+        .collect()
+}
+
+/// A labelled line on standard error.
+pub fn note(label: &str, message: impl Display) {
+    // There is nowhere left to report a failure to.
+    _ = writeln!(std::io::stderr(), "{label}: {}", plain(&message.to_string()));
+}
+
+/// The fields of JSON objects, as one.
+pub fn merged<const N: usize>(objects: [Value; N]) -> Value {
+    let fields = objects
+        .into_iter()
+        .filter_map(|object| if let Value::Object(fields) = object { Some(fields) } else { None });
+    Value::Object(fields.flatten().collect::<Map<_, _>>())
+}
+
+/// What `shot` and `bench` say about a frame.
+pub fn frame_fields(culled: Stats, drawn: FrameStats, report: &Report) -> Value {
+    json!({
+        "triangles_total": culled.triangles_total,
+        "triangles_drawn": culled.triangles_drawn,
+        "objects_total": culled.objects_total,
+        "objects_drawn": culled.objects_drawn,
+        "cells_total": culled.cells_total,
+        "cells_drawn": culled.cells_drawn,
+        "draw_calls": drawn.draw_calls,
+        "bind_group_changes": drawn.bind_group_changes,
+        "warnings": report.warnings,
+    })
+}
+
+/// Prints an object on standard output: as JSON, or a field a line. In that form warnings are left
+/// out, as they are on standard error already.
+pub fn print(object: &Value, as_json: bool) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    if as_json {
+        return Ok(writeln!(out, "{}", plain_json(object))?);
+    }
+    let text =
+        |value: &Value| plain(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    for (name, value) in
+        object.as_object().into_iter().flatten().filter(|(name, _)| *name != "warnings")
+    {
+        let name = name.replace('_', " ");
+        match value {
+            Value::Array(items) => {
+                writeln!(out, "{name}: {}", items.len())?;
+                items.iter().try_for_each(|item| writeln!(out, "  {}", text(item)))?;
+            }
+            value => writeln!(out, "{name}: {}", text(value))?,
+        }
+    }
+    Ok(())
+}
+
+/// JSON only has to escape the first 32 control codes; terminals also obey those from 127 up.
+fn plain_json(object: &Value) -> String {
+    object
+        .to_string()
+        .chars()
+        .map(|c| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+        .collect()
+}

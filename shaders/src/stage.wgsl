@@ -1,0 +1,152 @@
+// The stages of a material, folded into one shader. See `Stage` in the scene crate.
+
+// What the stages so far do to the picture behind: `added + kept * behind`.
+struct Stack {
+    added: vec3f,
+    kept: vec3f,
+    // Where sums saturate: 1, or 2 once a lightmap has widened the range.
+    ceiling: f32,
+}
+
+const EMPTY_STACK = Stack(vec3f(0.0), vec3f(1.0), 1.0);
+
+const COORDS_VERTEX = 0u;
+const COORDS_REFLECTION = 1u;
+const COORDS_PROJECTED = 2u;
+const COORDS_CLOUDS = 3u;
+const COORDS_DOME = 4u;
+
+fn coords(s: Surface, stage: u32, kind: u32) -> vec2f {
+    let projection = batch.stages[stage].projection;
+    switch kind {
+        case COORDS_REFLECTION: {
+            return 0.5 - 0.5 * reflect(normalize(s.relative), normalize(s.normal.xyz)).zy;
+        }
+        case COORDS_PROJECTED: {
+            let position = s.relative + frame.eye;
+            return vec2f(dot(position, projection[0].xyz), dot(position, projection[1].xyz));
+        }
+        case COORDS_CLOUDS: {
+            // The eye stands on a sphere of radius 1, inside a larger one.
+            let direction = normalize(s.relative);
+            let radius = 1.0 + projection[0].x;
+            let distance = sqrt(direction.y * direction.y + radius * radius - 1.0) - direction.y;
+            return acos(vec2f(direction.x, -direction.z) * (distance / radius));
+        }
+        case COORDS_DOME: {
+            let direction = normalize(s.relative * vec3f(1.0, 3.0, 1.0));
+            return vec2f(direction.x, -direction.z) * 3.0;
+        }
+        default: { return s.coords.xy; }
+    }
+}
+
+fn moved(stage: u32, uv: vec2f) -> vec2f {
+    let transform = batch.stages[stage].transform;
+    return transform.xy * uv.x + transform.zw * uv.y + batch.stages[stage].shift;
+}
+
+fn sway(stage: u32, cycles: vec2f) -> vec2f {
+    let sines = sin(cycles * TAU + batch.stages[stage].sway_phase);
+    return batch.stages[stage].sway.xy * sines.x + batch.stages[stage].sway.zw * sines.y;
+}
+
+fn turbulence(s: Surface, stage: u32) -> vec2f {
+    let position = s.relative + frame.eye;
+    return sway(stage, vec2f(position.x + position.y, -position.z) / 32.0);
+}
+
+fn ripple(s: Surface, stage: u32) -> vec2f {
+    return sway(stage, s.coords.yx * 0.5);
+}
+
+fn layer(s: Surface, stage: u32) -> u32 {
+    return (s.numbers[stage / 4u] >> (stage % 4u * 8u) & 255u) + batch.stages[stage].frame;
+}
+
+struct BoxPoint {
+    uv: vec2f,
+    side: u32,
+}
+
+fn box_point(d: vec3f) -> BoxPoint {
+    let size = abs(d);
+    var point = BoxPoint(vec2f(-d.x * sign(d.z), -d.y) / size.z, select(5u, 4u, d.z > 0.0));
+    if size.x >= size.y && size.x >= size.z {
+        point = BoxPoint(vec2f(d.z * sign(d.x), -d.y) / size.x, select(1u, 0u, d.x > 0.0));
+    } else if size.y >= size.z {
+        point = BoxPoint(vec2f(d.z, d.x * sign(d.y)) / size.y, select(3u, 2u, d.y > 0.0));
+    }
+    point.uv = point.uv * 0.5 + 0.5;
+    return point;
+}
+
+// The coordinates jump at the box's edges, so their derivatives cannot choose the mip level.
+fn box_level(width: u32) -> f32 {
+    return max(log2(f32(width) * 0.5 * frame.pixel_angle), 0.0);
+}
+
+fn lightmap_texel(uv: vec2f) -> vec3f {
+    return textureSample(lightmap, lightmap_sampler, uv).rgb * (255.0 / 128.0);
+}
+
+fn steady_light(s: Surface) -> vec3f {
+    return lightmap_texel(s.coords.zw);
+}
+
+fn styled_light(s: Surface, index: u32) -> vec3f {
+    return lightmap_texel(s.coords.zw + vec2f(s.normal.w * f32(index), 0.0)) * s.styles[index];
+}
+
+const TINT_IGNORE = 0u;
+const TINT_MULTIPLY = 1u;
+const TINT_INVERSE = 2u;
+
+fn vertex_tint(s: Surface, kind: u32) -> vec4f {
+    switch kind {
+        case TINT_MULTIPLY: { return s.color; }
+        case TINT_INVERSE: { return saturate(1.0 - s.color); }
+        default: { return vec4f(1.0); }
+    }
+}
+
+fn tinted(s: Surface, texel: vec4f, color: u32, alpha: u32) -> vec4f {
+    return texel * vec4f(vertex_tint(s, color).rgb, vertex_tint(s, alpha).a);
+}
+
+const FACTOR_ZERO = 0u;
+const FACTOR_ONE = 1u;
+const FACTOR_ALPHA = 2u;
+const FACTOR_ONE_MINUS_ALPHA = 3u;
+const FACTOR_OTHER = 4u;
+const FACTOR_ONE_MINUS_OTHER = 5u;
+
+// A factor is `x + y * other`.
+fn factor(kind: u32, alpha: f32) -> vec2f {
+    switch kind {
+        case FACTOR_ONE: { return vec2f(1.0, 0.0); }
+        case FACTOR_ALPHA: { return vec2f(alpha, 0.0); }
+        case FACTOR_ONE_MINUS_ALPHA: { return vec2f(1.0 - alpha, 0.0); }
+        case FACTOR_OTHER: { return vec2f(0.0, 1.0); }
+        case FACTOR_ONE_MINUS_OTHER: { return vec2f(1.0, -1.0); }
+        default: { return vec2f(0.0); }
+    }
+}
+
+fn blended(beneath: Stack, color: vec4f, over: u32, under: u32) -> Stack {
+    let o = factor(over, color.a);
+    let u = factor(under, color.a);
+    let kept = u.x + color.rgb * (o.y + u.y);
+    var stack = beneath;
+    stack.added = color.rgb * o.x + kept * beneath.added;
+    stack.kept = kept * beneath.kept;
+    if under != FACTOR_ZERO {
+        stack.added = min(stack.added, vec3f(stack.ceiling));
+    }
+    return stack;
+}
+
+fn reaches_threshold(stage: u32, color: vec4f) -> bool {
+    return color.a >= batch.stages[stage].alpha_threshold.x;
+}
+
