@@ -61,7 +61,7 @@ fn ripple(s: Surface, stage: u32) -> vec2f {
 }
 
 fn layer(s: Surface, stage: u32) -> u32 {
-    return (s.numbers[stage / 4u] >> (stage % 4u * 8u) & 255u) + batch.stages[stage].frame;
+    return (s.numbers[stage / 4u] >> (stage % 4u * 8u)) & 255u;
 }
 
 struct BoxPoint {

@@ -1,6 +1,6 @@
 //! Drawing with no window.
 
-use crate::{FrameStats, Gpu, GpuError, Renderer, Scene, Target, View};
+use crate::{FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -56,6 +56,9 @@ impl Headless {
             &target,
         )?;
         self.gpu.queue.submit([encoder.finish()]);
-        Ok((self.gpu.read(target.view.texture())?, stats))
+        let readback = Readback::new(&self.gpu, target.view.texture())?;
+        let mut picture = RgbaImage::new(size[0], size[1]);
+        readback.read(&self.gpu, &mut picture)?;
+        Ok((picture, stats))
     }
 }

@@ -25,12 +25,14 @@
 
 mod gpu;
 mod headless;
+mod readback;
 pub mod screenshot;
 
 pub use embrasure_render::{Error as RenderError, FrameStats, Renderer, Target};
 pub use embrasure_scene::*;
 pub use gpu::{Gpu, GpuError};
 pub use headless::Headless;
+pub use readback::Readback;
 pub use {glam, image, wgpu};
 
 #[cfg(feature = "import")]

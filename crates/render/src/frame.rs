@@ -8,7 +8,7 @@ use crate::layouts::{Layouts, bind_group};
 use crate::uniforms::{Frame, Instance, Light};
 use bytemuck::Pod;
 use wgpu::util::StagingBelt;
-use wgpu::{AddressMode, BindingResource, BufferUsages, MipmapFilterMode};
+use wgpu::{AddressMode, BindingResource, BufferUsages};
 
 #[derive(Debug)]
 pub(crate) struct FrameBuffers {
@@ -72,20 +72,22 @@ fn frame_group(
 
 impl FrameBuffers {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let sampler = |mode, mipmap_filter| {
+        let sampler = |mode, lod_max_clamp| {
             device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: mode,
                 address_mode_v: mode,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                lod_max_clamp,
                 ..Default::default()
             })
         };
         let samplers = [
-            sampler(AddressMode::Repeat, MipmapFilterMode::Linear),
-            sampler(AddressMode::ClampToEdge, MipmapFilterMode::Linear),
-            sampler(AddressMode::ClampToEdge, MipmapFilterMode::Nearest),
+            sampler(AddressMode::Repeat, 32.0),
+            sampler(AddressMode::ClampToEdge, 32.0),
+            // Lightmaps have one level, and saying so spares the search for one.
+            sampler(AddressMode::ClampToEdge, 0.0),
         ];
         let frame = buffer(device, size_of::<Frame>() as u64, BufferUsages::UNIFORM);
         let lights = buffer(device, 1024, BufferUsages::STORAGE);

@@ -102,7 +102,7 @@ fn stage(index: usize, stage: &Stage) -> String {
 }
 
 fn texel(index: usize, stage: &Stage) -> String {
-    let clamp = match stage.source {
+    let (clamp, cycles) = match stage.source {
         Source::White => return "vec4f(1.0)".into(),
         Source::Lightmap { styles: 0 } => return "vec4f(steady_light(s), 1.0)".into(),
         Source::Lightmap { styles } => {
@@ -110,9 +110,10 @@ fn texel(index: usize, stage: &Stage) -> String {
                 (0..styles).map(|style| format!("styled_light(s, {style}u)")).collect();
             return format!("vec4f(min({}, vec3f(2.0)), 1.0)", terms.join(" + "));
         }
-        Source::Texture { clamp, .. } => clamp,
+        Source::Texture { clamp, frames_per_second, .. } => (clamp, frames_per_second != 0.0),
     };
-    let (map, layer) = (format!("map{index}"), format!("layer(s, {index}u)"));
+    let (map, mut layer) = (format!("map{index}"), format!("layer(s, {index}u)"));
+    layer.extend(cycles.then(|| format!(" + batch.stages[{index}].frame")));
     let kind = match stage.coords {
         Coords::Vertex => "COORDS_VERTEX",
         Coords::Reflection => "COORDS_REFLECTION",

@@ -5,6 +5,7 @@ mod cli;
 mod controls;
 mod info;
 mod output;
+mod present;
 mod shot;
 mod source;
 mod view;

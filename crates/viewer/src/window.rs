@@ -1,8 +1,8 @@
 //! A double-buffered window that a program draws into.
 
-use anyhow::{Context, Result, anyhow, bail};
-use embrasure::wgpu::{self, CurrentSurfaceTexture};
-use embrasure::{Gpu, Renderer, Scene, Target};
+use crate::present::{self, Presenter};
+use anyhow::{Result, anyhow};
+use embrasure::{Gpu, Renderer, Scene, Target, wgpu};
 use std::sync::Arc;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
@@ -21,15 +21,12 @@ pub trait Program {
     fn mouse_moved(&mut self, _delta: (f64, f64)) {}
 }
 
-/// The window with its surface and renderer.
+/// The window with its device and renderer.
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     renderer: Renderer,
-    instance: wgpu::Instance,
-    surface: wgpu::Surface<'static>,
-    config: wgpu::SurfaceConfiguration,
-    is_configured: bool,
+    presenter: Box<dyn Presenter>,
 }
 
 impl Screen {
@@ -47,66 +44,30 @@ impl Screen {
         let instance = wgpu::Instance::new(
             wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
         );
-        let surface = instance.create_surface(window.clone())?;
-        let gpu = Gpu::new(&instance, Some(&surface))?;
-
-        let mut config = surface
-            .get_default_config(&gpu.adapter, width, height)
-            .context("the adapter cannot draw to this window")?;
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        config.format = Renderer::best_format(scene, &formats)
-            .context("the window offers no usable colour format")?;
-        config.present_mode =
-            if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        // One image on screen and one being drawn.
-        config.desired_maximum_frame_latency = 1;
+        let (gpu, presenter) = present::open(instance, window.clone(), scene, vsync)?;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
-        renderer.prepare(scene, config.format)?;
-        Ok(Self { window, gpu, renderer, instance, surface, config, is_configured: false })
+        renderer.prepare(scene, presenter.format())?;
+        Ok(Self { window, gpu, renderer, presenter })
     }
 
     /// Has `draw` submit a frame and presents it. Does nothing while the window cannot be drawn to.
     pub fn present<T>(
         &mut self,
-        draw: impl FnOnce(&Gpu, &mut Renderer, &Target) -> Result<T>,
+        mut draw: impl FnMut(&Gpu, &mut Renderer, &Target) -> Result<T>,
     ) -> Result<Option<T>> {
-        let Some(image) = self.next_image()? else {
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(limit));
+        let mut result = None;
+        if !size.contains(&0) {
+            let mut draw = |target: &Target| {
+                draw(&self.gpu, &mut self.renderer, target).map(|drawn| result = Some(drawn))
+            };
+            self.presenter.present(&self.gpu, size, &mut draw)?;
+        }
+        if result.is_none() {
             std::thread::sleep(std::time::Duration::from_millis(10));
-            return Ok(None);
-        };
-        let result = draw(&self.gpu, &mut self.renderer, &Target::from(&image.texture))?;
-        self.window.pre_present_notify();
-        self.gpu.queue.present(image);
-        Ok(Some(result))
-    }
-
-    fn next_image(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
-        let (size, limit) =
-            (self.window.inner_size(), self.gpu.device.limits().max_texture_dimension_2d);
-        let size = (size.width.min(limit), size.height.min(limit));
-        if size.0 == 0 || size.1 == 0 {
-            return Ok(None);
         }
-        if !self.is_configured || size != (self.config.width, self.config.height) {
-            (self.config.width, self.config.height) = size;
-            self.surface.configure(&self.gpu.device, &self.config);
-            self.is_configured = true;
-        }
-        match self.surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(image) => return Ok(Some(image)),
-            CurrentSurfaceTexture::Suboptimal(image) => {
-                self.is_configured = false;
-                return Ok(Some(image));
-            }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
-            CurrentSurfaceTexture::Outdated => self.is_configured = false,
-            CurrentSurfaceTexture::Lost => {
-                self.surface = self.instance.create_surface(self.window.clone())?;
-                self.is_configured = false;
-            }
-            CurrentSurfaceTexture::Validation => bail!("the window's surface cannot be drawn to"),
-        }
-        Ok(None)
+        Ok(result)
     }
 }
 
