@@ -62,6 +62,22 @@ fn descend(root: &Path, name: &str) -> Option<PathBuf> {
     parts.try_fold(root.to_owned(), |folder, part| children(&folder).remove(part))
 }
 
+/// Follows a path that was written on another machine, with either kind of slash and in any letter
+/// case, to a regular file. A relative one starts from `folder`. Unlike a name given to [`Files`],
+/// it may lead anywhere.
+pub fn find_path(folder: &Path, written: &str) -> Option<PathBuf> {
+    let step = |so_far: PathBuf, part: std::path::Component| {
+        let exact = Some(so_far.join(part)).filter(|exact| exact.exists());
+        exact.or_else(|| {
+            children(&so_far).remove(&part.as_os_str().to_string_lossy().to_lowercase())
+        })
+    };
+    Path::new(&written.replace('\\', "/"))
+        .components()
+        .try_fold(folder.to_owned(), step)
+        .filter(|path| path.is_file())
+}
+
 #[derive(Debug)]
 enum Source {
     Folder(PathBuf),

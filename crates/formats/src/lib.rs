@@ -8,6 +8,7 @@ compile_error!("records are read in place, which needs a little-endian target");
 
 mod archive;
 mod binary;
+pub mod emb;
 pub mod entities;
 mod files;
 pub mod map;
@@ -17,8 +18,9 @@ pub mod quake3_bsp;
 pub mod quake_bsp;
 mod scanner;
 pub mod shader_script;
+pub mod zero_runs;
 
-pub use files::{Files, MAX_FILE_BYTES, is_archive, read_file};
+pub use files::{Files, MAX_FILE_BYTES, find_path, is_archive, read_file};
 
 /// Why something could not be read. Text from a file is quoted, with control codes escaped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -32,7 +32,8 @@ struct Header {
 }
 
 impl MipTexture {
-    pub(crate) fn parse(bytes: &[u8], has_palette: bool) -> Result<Self> {
+    /// Reads a texture lump. Those of WAD3 files have a palette.
+    pub fn parse(bytes: &[u8], has_palette: bool) -> Result<Self> {
         let Header { name, width, height, mip_offsets } = record(bytes, 0, "texture header")?;
         let mut texture =
             Self { name: terminated(&name), width, height, indices: Vec::new(), palette: None };
@@ -66,7 +67,8 @@ struct WadEntry {
 #[derive(Debug, Clone)]
 pub struct Wad {
     bytes: Vec<u8>,
-    has_palettes: bool,
+    /// Whether it is a WAD3 file.
+    pub has_palettes: bool,
     textures: std::collections::HashMap<String, Span>,
 }
 
@@ -91,10 +93,11 @@ impl Wad {
         Ok(Self { bytes, has_palettes, textures })
     }
 
-    /// The texture of this name, in any letter case.
-    pub fn texture(&self, name: &str) -> Result<Option<MipTexture>> {
-        let span = self.textures.get(&name.to_lowercase());
-        span.map(|span| MipTexture::parse(span.of(&self.bytes, "texture")?, self.has_palettes))
+    /// The bytes of the texture of this name, in any letter case.
+    pub fn lump(&self, name: &str) -> Result<Option<&[u8]>> {
+        self.textures
+            .get(&name.to_lowercase())
+            .map(|span| span.of(&self.bytes, "texture"))
             .transpose()
     }
 }

@@ -9,7 +9,7 @@ use glam::Vec3;
 use std::ops::Range;
 
 mod rewrite;
-pub use rewrite::{LeafVisibility, with_visibility};
+pub use rewrite::{ClusterVisibility, with_visibility};
 
 const LUMPS: usize = 15;
 const VISIBILITY_LUMP: usize = 4;
@@ -301,14 +301,7 @@ impl Bsp {
     /// nothing, everything is seen.
     pub fn visibility_row(&self, leaf: &Leaf, row: &mut [u8]) {
         let packed = leaf.visibility_offset.and_then(|offset| self.visibility.get(offset..));
-        let (mut packed, mut at) = (packed.unwrap_or_default().iter(), 0);
-        while at < row.len() {
-            match packed.next() {
-                Some(0) => at += packed.next().map_or(0, |&zeros| usize::from(zeros)),
-                Some(&byte) => (row[at], at) = (byte, at + 1),
-                None => return row[at..].fill(0xff),
-            }
-        }
+        crate::zero_runs::unpack(packed.unwrap_or_default(), row);
     }
 }
 

@@ -222,17 +222,14 @@ impl<'a> Classic<'a> {
         let mut found: Vec<Frame> =
             frame_names(name).iter().map_while(|frame| self.frame(frame, kind).ok()?).collect();
         if found.is_empty() {
-            match self.frame(name, kind) {
-                Ok(Some(frame)) => found.push(frame),
-                failed => {
-                    images::or_placeholder(failed.map(|_| None), name, report);
-                    return Ok(Images {
-                        base: textures.placeholder()?,
-                        second: None,
-                        is_animated: false,
-                    });
-                }
-            }
+            let Some(frame) = report.texture(name, self.frame(name, kind)) else {
+                return Ok(Images {
+                    base: textures.placeholder()?,
+                    second: None,
+                    is_animated: false,
+                });
+            };
+            found.push(frame);
         }
         let (width, height) = found[0].lit.dimensions();
         if kind == Kind::Sky && width == height * 2 {

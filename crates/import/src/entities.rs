@@ -1,9 +1,7 @@
 //! What the entities of the Quake family mean to a viewer.
 
 use embrasure_formats::entities::Keys;
-use embrasure_scene::{
-    BrushObject, ColorSpace, Entity, LevelData, LightStyles, Model, Start, map_space,
-};
+use embrasure_scene::{BrushObject, ColorSpace, Entity, LevelData, LightStyles, Start, map_space};
 use glam::{Affine3A, Vec3};
 
 /// In order of preference.
@@ -83,8 +81,8 @@ fn light_styles(entities: &[Entity]) -> LightStyles {
     styles
 }
 
-/// A level with everything that follows from its entities, and no cells yet.
-pub(crate) fn level_data(model: Model, entities: Vec<Entity>, eye_height: f32) -> LevelData {
+/// Adds everything that follows from a level's entities.
+pub(crate) fn describe(data: LevelData, entities: Vec<Entity>, eye_height: f32) -> LevelData {
     let brush_object = |(number, entity): (u32, &Entity)| {
         let transform = Affine3A::from_translation(map_space::position(origin(entity)));
         Some(BrushObject { entity: number, part: visible_part(entity)?, transform })
@@ -95,6 +93,6 @@ pub(crate) fn level_data(model: Model, entities: Vec<Entity>, eye_height: f32) -
         light_styles: light_styles(&entities),
         color_space: ColorSpace::Gamma,
         entities,
-        ..LevelData::new(model)
+        ..data
     }
 }

@@ -59,22 +59,8 @@ pub(crate) fn load(files: &Files, name: &str) -> Result<Option<RgbaImage>, Cause
     find(files, name)?.map(|(_, bytes)| decode(&bytes)).transpose()
 }
 
-/// The image, or the placeholder with a warning.
-pub(crate) fn or_placeholder(
-    found: Result<Option<RgbaImage>, Cause>,
-    name: &str,
-    report: &mut Report,
-) -> RgbaImage {
-    match found {
-        Ok(Some(image)) => return image,
-        Ok(None) => report.missing_texture(name),
-        Err(cause) => _ = report.warn(format!("texture {name:?} cannot be read: {cause}")),
-    }
-    placeholder()
-}
-
 /// Grey squares with a violet edge: plainly no real texture, yet it shows the light.
-pub(crate) fn placeholder() -> RgbaImage {
+fn placeholder() -> RgbaImage {
     RgbaImage::from_fn(PLACEHOLDER_SIZE, PLACEHOLDER_SIZE, |x, y| {
         match (x.min(y), (x / 16 + y / 16) % 2) {
             (0, _) => Rgba([170, 70, 170, 255]),
@@ -161,7 +147,7 @@ impl TextureList {
                 let frames = found
                     .into_iter()
                     .zip(&names)
-                    .map(|(found, name)| or_placeholder(found, name, report));
+                    .map(|(found, name)| report.texture(name, found).unwrap_or_else(placeholder));
                 texture(&frames.collect::<Vec<_>>())
             }
         });

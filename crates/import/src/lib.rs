@@ -1,23 +1,34 @@
-//! Turns level files into the one [`Level`](embrasure_scene::Level): Quake (BSP 29, BSP2) and
-//! Quake 3 (IBSP 46) levels, loose or in game folders and archives.
+//! Turns level files into the one [`Level`](embrasure_scene::Level): `.map` sources, our own `.emb`
+//! files, and Quake (BSP 29, BSP2) and Quake 3 (IBSP 46) levels, loose or in game folders and
+//! archives.
 
 mod atlas;
 mod bsp_tree;
+mod bundle;
 mod classic;
 mod entities;
 mod images;
+mod level_file;
 mod lighting;
+mod map;
 mod open;
 mod patches;
 mod quake;
 mod quake3;
 mod report;
+mod revis;
 mod scripts;
+mod search;
 mod sprites;
 
-pub use open::{LoadOptions, Loaded, holds_levels, level_names, load};
+pub use map::CompiledMap;
+pub use open::{
+    LoadOptions, Loaded, compile_map, holds_levels, level_names, load, load_from_memory,
+};
 pub use report::Report;
+pub use revis::{VisibilitySummary, recompute_visibility};
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -36,4 +47,14 @@ impl Error {
     fn at<E: Into<Cause>>(file: &Path) -> impl FnOnce(E) -> Self {
         move |cause| Self { file: file.to_owned(), cause: cause.into() }
     }
+}
+
+/// Replaces the file in one step, so that it is either whole or as it was.
+fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = || {
+        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().map_err(Error::at(path))
 }

@@ -1,18 +1,27 @@
-//! From a path to a level: sets up the search path and picks the importer.
+//! From a path to a level: picks the file and its importer.
 
-use crate::{Cause, Error, Report, quake, quake3};
-use embrasure_formats::{Files, is_archive, quake_bsp, quake3_bsp, read_file};
+use crate::level_file::LevelFile;
+use crate::search::Search;
+use crate::{Cause, CompiledMap, Error, Report, map, quake, quake3};
+use embrasure_compile::Progress;
+use embrasure_formats::{emb, is_archive, quake_bsp, quake3_bsp, read_file};
 use embrasure_scene::Level;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// How to load a level.
 #[derive(Debug, Clone, Default)]
 pub struct LoadOptions {
     /// Which level of a game folder or archive. Not needed if it holds only one.
     pub level: Option<String>,
-    /// More folders and archives to look for textures in. Later ones override earlier ones, and
-    /// the level's own folder and game folder override them all.
+    /// More folders, archives and WADs to look for textures in. Later ones override earlier ones,
+    /// and the level's own folder and game folder override them all.
     pub data: Vec<PathBuf>,
+    /// How a `.map` is compiled.
+    pub compile: embrasure_compile::Options,
+    /// Keep a clone to watch or cancel that compile from another thread.
+    pub progress: Arc<Progress>,
 }
 
 /// A level and what went wrong on the way to it.
@@ -29,93 +38,130 @@ pub fn holds_levels(path: &Path) -> bool {
     path.is_dir() || is_archive(path)
 }
 
-fn add(files: &mut Files, path: &Path, report: &mut Report) -> Result<(), Error> {
-    if path.is_dir() {
-        for (archive, cause) in files.add_folder(path).map_err(Error::at(path))? {
-            report.warn(format!("{archive:?} is skipped: {cause}"));
-        }
-        Ok(())
-    } else {
-        files.add_archive(path).map_err(Error::at(path))
-    }
+/// Each compiled level's name, and its file in the folder or archive.
+fn levels(path: &Path, report: &mut Report) -> Result<BTreeMap<String, String>, Error> {
+    let mut search = Search::default();
+    search.add(path, report)?;
+    let places = [("", ".bsp"), ("maps", ".bsp"), ("", ".emb"), ("maps", ".emb")];
+    let files = places.into_iter().flat_map(|(folder, end)| search.files.list(folder, end));
+    Ok(files.map(|file| (level_name(&file), file)).collect())
+}
+
+fn level_name(written: &str) -> String {
+    written
+        .to_lowercase()
+        .trim_start_matches("maps/")
+        .trim_end_matches(".bsp")
+        .trim_end_matches(".emb")
+        .to_owned()
 }
 
 /// The names of the levels in a game folder or archive, sorted, and any warnings.
 pub fn level_names(path: &Path) -> Result<(Vec<String>, Report), Error> {
-    let (mut files, mut report) = (Files::default(), Report::default());
-    add(&mut files, path, &mut report)?;
-    let found = ["maps", ""].into_iter().flat_map(|folder| files.list(folder, ".bsp"));
-    let names =
-        found.map(|name| name.trim_start_matches("maps/").trim_end_matches(".bsp").to_owned());
-    Ok((names.collect::<std::collections::BTreeSet<_>>().into_iter().collect(), report))
+    let mut report = Report::default();
+    Ok((levels(path, &mut report)?.into_keys().collect(), report))
 }
 
-/// The folder of a file, and the one above the nearest `maps` folder that holds it.
-fn surroundings(file: &Path) -> Result<Vec<PathBuf>, Cause> {
-    let folder = std::path::absolute(file)?.parent().ok_or("it is in no folder")?.canonicalize()?;
-    let maps = folder
-        .ancestors()
-        .find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps")));
-    let game = maps.and_then(Path::parent).map(Path::to_owned);
-    Ok(game.into_iter().chain([folder]).collect())
-}
-
-/// Loads a level file, or a level from a game folder or archive.
-pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, Error> {
-    let path = path.as_ref();
-    path.metadata().map_err(Error::at(path))?;
-    let (mut files, mut report) = (Files::default(), Report::default());
-    let around =
-        if path.is_dir() { Vec::new() } else { surroundings(path).map_err(Error::at(path))? };
-    for place in options.data.iter().chain(&around) {
-        add(&mut files, place, &mut report)?;
+fn pick_level(
+    mut levels: BTreeMap<String, String>,
+    wanted: Option<&str>,
+) -> Result<String, String> {
+    let count = levels.len();
+    match wanted {
+        Some(name) => levels
+            .remove(&level_name(name))
+            .ok_or_else(|| format!("it has no level named {name:?}")),
+        None => match levels.pop_first() {
+            None => Err("it holds no levels".into()),
+            Some((_, file)) if count == 1 => Ok(file),
+            Some((name, _)) => Err(format!("it holds {count} levels; name one, such as {name:?}")),
+        },
     }
-    let level = if holds_levels(path) {
-        add(&mut files, path, &mut report)?;
-        let name =
-            pick_level(&level_names(path)?.0, options.level.as_deref()).map_err(Error::at(path))?;
-        let read = |stem: String| {
-            files.read(&format!("{stem}.bsp")).transpose().map(|bytes| (stem, bytes))
-        };
-        let mut import = || -> Result<Level, Cause> {
-            let (stem, bytes) = read(format!("maps/{name}"))
-                .or_else(|| read(name.clone()))
-                .ok_or("it cannot be read")?;
-            import(&bytes?, &stem, &files, &mut report)
-        };
-        import().map_err(|cause| format!("level {name:?}: {cause}")).map_err(Error::at(path))?
+}
+
+/// Loads a level file, or a level from a game folder or archive. A `.map` is compiled on the way.
+pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, Error> {
+    let (path, mut report) = (path.as_ref(), Report::default());
+    let mut search = Search::new(&options.data, Some(path), &mut report)?;
+    if holds_levels(path) {
+        search.add(path, &mut report)?;
+        let name = pick_level(levels(path, &mut report)?, options.level.as_deref())
+            .map_err(Error::at(path))?;
+        import_named(&name, &search, options, report)
+            .map_err(|cause| Error::at(path)(format!("in {name:?}: {cause}")))
     } else {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let bytes = read_file(path).map_err(Error::at(path))?;
-        import(&bytes, &stem, &files, &mut report).map_err(Error::at(path))?
+        import(
+            &bytes,
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+            &search,
+            options,
+            report,
+        )
+        .map_err(Error::at(path))
+    }
+}
+
+/// Loads the level called `name` from files that are in memory, such as ones built into a program.
+pub fn load_from_memory(
+    name: &str,
+    files: &[(&str, &[u8])],
+    options: &LoadOptions,
+) -> Result<Loaded, Error> {
+    let mut report = Report::default();
+    let mut search = Search::new(&options.data, None, &mut report)?;
+    search.files.add_memory(files.iter().map(|(name, bytes)| (name, bytes.to_vec())));
+    import_named(name, &search, options, report).map_err(Error::at(Path::new(name)))
+}
+
+/// Compiles a `.map` file, to be saved as a `.emb` level.
+pub fn compile_map(path: impl AsRef<Path>, options: &LoadOptions) -> Result<CompiledMap, Error> {
+    let (path, mut report) = (path.as_ref(), Report::default());
+    let bytes = read_file(path).map_err(Error::at(path))?;
+    let search = Search::new(&options.data, Some(path), &mut report)?;
+    if emb::is_match(&bytes) || quake_bsp::is_match(&bytes) || quake3_bsp::is_match(&bytes) {
+        return Err(Error::at(path)("it is a compiled level, not a .map source"));
+    }
+    map::compile(&bytes, &search, options, report).map_err(Error::at(path))
+}
+
+fn import_named(
+    name: &str,
+    search: &Search,
+    options: &LoadOptions,
+    report: Report,
+) -> Result<Loaded, Cause> {
+    import(&search.files.read(name)?.ok_or("there is no such file")?, name, search, options, report)
+}
+
+/// `name` is the level's file in the search path.
+fn import(
+    bytes: &[u8],
+    name: &str,
+    search: &Search,
+    options: &LoadOptions,
+    mut report: Report,
+) -> Result<Loaded, Cause> {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let level = match bytes {
+        _ if emb::is_match(bytes) => LevelFile::parse(bytes)?.into_level(&mut report)?,
+        _ if quake_bsp::is_match(bytes) => quake::import(bytes, stem, &search.files, &mut report)?,
+        _ if quake3_bsp::is_match(bytes) => {
+            quake3::import(bytes, stem, &search.files, &mut report)?
+        }
+        _ if extension.eq_ignore_ascii_case("map") => {
+            let compiled = map::compile(bytes, search, options, report)?;
+            report = compiled.report;
+            compiled.file.into_level(&mut report)?
+        }
+        [30, 0, 0, 0, ..] => {
+            return Err("it is a Half-Life level (BSP 30), which is not supported".into());
+        }
+        [b'I' | b'Q', b'B', b'S', b'P', 38, ..] => {
+            return Err("it is a Quake 2 level, which is not supported".into());
+        }
+        [] => return Err("it is empty".into()),
+        _ => return Err("it is not a level in a supported format".into()),
     };
     Ok(Loaded { level, report })
-}
-
-fn pick_level(names: &[String], wanted: Option<&str>) -> Result<String, Cause> {
-    let wanted = wanted.map(|name| {
-        name.to_lowercase().trim_start_matches("maps/").trim_end_matches(".bsp").to_owned()
-    });
-    match (wanted, names) {
-        (_, []) => Err("it holds no levels".into()),
-        (None, [only]) => Ok(only.clone()),
-        (None, _) => {
-            Err(format!("it holds {} levels; name one, such as {:?}", names.len(), names[0]).into())
-        }
-        (Some(name), _) if names.contains(&name) => Ok(name),
-        (Some(name), _) => Err(format!("it has no level named {name:?}").into()),
-    }
-}
-
-fn import(bytes: &[u8], stem: &str, files: &Files, report: &mut Report) -> Result<Level, Cause> {
-    match bytes {
-        _ if quake_bsp::is_match(bytes) => quake::import(bytes, stem, files, report),
-        _ if quake3_bsp::is_match(bytes) => quake3::import(bytes, stem, files, report),
-        [30, 0, 0, 0, ..] => Err("it is a Half-Life level (BSP 30), which is not supported".into()),
-        [b'I' | b'Q', b'B', b'S', b'P', 38, ..] => {
-            Err("it is a Quake 2 level, which is not supported".into())
-        }
-        [] => Err("it is empty".into()),
-        _ => Err("it is not a level in a supported format".into()),
-    }
 }

@@ -37,12 +37,8 @@ pub(crate) fn import(
     )?;
     let (tree, cells) = cells(&bsp)?;
     let pvs = pvs(&bsp)?.filter(|pvs| !hides_clear_liquid(pvs, &tree, &model));
-    Ok(Level::new(LevelData {
-        tree,
-        cells,
-        pvs,
-        ..entities::level_data(model, entities, QUAKE_EYE_HEIGHT)
-    })?)
+    let data = LevelData { sealed: tree.is_closed(), tree, cells, pvs, ..LevelData::new(model) };
+    Ok(Level::new(entities::describe(data, entities, QUAKE_EYE_HEIGHT))?)
 }
 
 /// The lighting lump in colour: from the `.lit` file if there is a fitting one.
@@ -58,9 +54,9 @@ fn colors(bsp: &Bsp, stem: &str, files: &Files, report: &mut Report) -> Vec<[u8;
     lit.unwrap_or_else(|| bsp.lighting.iter().map(|&level| [level; 3]).collect())
 }
 
-/// A face's texture: its lower-case name and its size in texels.
-pub(crate) fn texture_of(bsp: &Bsp, face: &format::Face) -> (String, Vec2) {
-    let slot = bsp.texture_infos[face.texture_info as usize].texture;
+/// The texture of a texture info: its lower-case name and its size in texels.
+pub(crate) fn texture_of(bsp: &Bsp, info: u32) -> (String, Vec2) {
+    let slot = bsp.texture_infos[info as usize].texture;
     match bsp.textures.get(slot as usize) {
         Some(Some(texture)) => (
             texture.name.to_lowercase(),
@@ -100,7 +96,7 @@ fn model(
             faces.push(Face::default());
             continue;
         };
-        let (name, size) = texture_of(bsp, source);
+        let (name, size) = texture_of(bsp, source.texture_info);
         let look = (
             lightmaps.lighting(number),
             classic::opacity(&name, entities.first(), owners.get(&part).copied()),

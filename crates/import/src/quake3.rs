@@ -76,10 +76,8 @@ pub(crate) fn import(
             (materials.len() as u32 - 1, script.is_some_and(scripts::shows_back))
         });
         (face.material, face.part) = (number, part);
-        if shows_back {
-            face.indices.reverse();
-        }
-        sprites::adapt(face, &materials[number as usize]);
+
+        sprites::adapt(face, &materials[number as usize], shows_back);
     }
 
     let textures = textures.finish(files, report)?;
@@ -90,12 +88,8 @@ pub(crate) fn import(
         lightmap: Some(lightmaps.atlas.finish()?),
     })?;
     let (tree, cells, pvs) = cells(&bsp)?;
-    Ok(Level::new(LevelData {
-        tree,
-        cells,
-        pvs,
-        ..entities::level_data(model, entities, EYE_HEIGHT)
-    })?)
+    let data = LevelData { sealed: tree.is_closed(), tree, cells, pvs, ..LevelData::new(model) };
+    Ok(Level::new(entities::describe(data, entities, EYE_HEIGHT))?)
 }
 
 /// Light is stored at a quarter of its strength. This returns it from 0 to 1, and keeps the hue of

@@ -20,9 +20,20 @@ impl Report {
         is_new
     }
 
-    pub(crate) fn missing_texture(&mut self, name: &str) {
-        if self.warn(format!("texture {name:?} was not found")) {
-            self.missing_textures.push(name.to_owned());
+    /// Passes on a texture that was found; warns of one that is missing or cannot be read.
+    pub(crate) fn texture<T>(
+        &mut self,
+        name: &str,
+        found: Result<Option<T>, crate::Cause>,
+    ) -> Option<T> {
+        match found {
+            Ok(Some(texture)) => return Some(texture),
+            Ok(None) if self.warn(format!("texture {name:?} was not found")) => {
+                self.missing_textures.push(name.to_owned())
+            }
+            Ok(None) => {}
+            Err(cause) => _ = self.warn(format!("texture {name:?} cannot be read: {cause}")),
         }
+        None
     }
 }

@@ -54,14 +54,6 @@ fn box_sides(base: &str) -> [String; 6] {
     ["rt", "lf", "up", "dn", "ft", "bk"].map(|side| format!("{base}_{side}.tga"))
 }
 
-/// The names of the images that a shader draws with.
-pub(crate) fn image_names(shader: &Shader) -> Vec<String> {
-    let mut textures = TextureList::default();
-    Translator { textures: &mut textures, report: &mut Report::default() }
-        .material(shader, Lighting::FullyBright);
-    textures.requested().cloned().collect()
-}
-
 /// Translates shaders, naming their images in a texture list.
 pub(crate) struct Translator<'a> {
     pub textures: &'a mut TextureList,

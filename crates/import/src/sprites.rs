@@ -1,11 +1,14 @@
-//! Rewrites quads in the form that camera-facing materials expect.
+//! Rewrites faces in the form that their materials expect.
 
 use embrasure_scene::{Deform, Face, Material, Vertex};
 use glam::Vec3;
 
-/// Makes a sprite of each four vertices if the material asks for that. A face that is not made of
+/// Turns the face round if it `shows_back`, and makes a sprite of each four vertices if the material asks for that. A face that is not made of
 /// quads cannot be one, and is emptied.
-pub(crate) fn adapt(face: &mut Face, material: &Material) {
+pub(crate) fn adapt(face: &mut Face, material: &Material, shows_back: bool) {
+    if shows_back {
+        face.indices.reverse();
+    }
     let rewrite = material.deforms.iter().find_map(|deform| match deform {
         Deform::Sprite => Some(free as fn(&mut [Vertex; 4]) -> [u32; 6]),
         Deform::AxialSprite => Some(axial),

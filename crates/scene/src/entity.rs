@@ -16,6 +16,12 @@ impl Entity {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// Gives a key a value, in place of any that it had.
+    pub fn set(&mut self, key: &str, value: String) {
+        self.keys.retain(|(name, _)| !name.trim().eq_ignore_ascii_case(key));
+        self.keys.push((key.to_owned(), value));
+    }
+
     /// The `classname`, or nothing.
     pub fn class(&self) -> &str {
         self.get("classname").unwrap_or("").trim()

@@ -2,7 +2,7 @@
 
 use crate::blocks::{Boxes, LANES, PlaneBlock};
 use crate::{Aabb, Camera, ColorSpace, Contents, Entity, Invalid, LightStyles, Model, Pvs, Tree};
-use crate::{require, sort::BatchKey};
+use crate::{Bvh, Portal, Solid, require, sort::BatchKey};
 use glam::{Affine3A, Vec3};
 
 /// A piece of open space that is seen or not as a whole.
@@ -52,6 +52,12 @@ pub struct LevelData {
     pub cells: Vec<Cell>,
     /// Without it, every cell may see every other.
     pub pvs: Option<Pvs>,
+    /// The openings between the cells.
+    pub portals: Vec<Portal>,
+    /// The volumes of the world and of its brush objects.
+    pub solids: Vec<Solid>,
+    /// Whether walls close the level off from the space around it.
+    pub sealed: bool,
     /// Every entity; the first describes the world.
     pub entities: Vec<Entity>,
     /// The pieces that become objects in a scene.
@@ -72,6 +78,9 @@ impl LevelData {
             tree: Tree::default(),
             cells: Vec::new(),
             pvs: None,
+            portals: Vec::new(),
+            solids: Vec::new(),
+            sealed: false,
             entities: Vec::new(),
             brush_objects: Vec::new(),
             starts: Vec::new(),
@@ -87,6 +96,7 @@ impl LevelData {
                 cell.faces.iter().all(|&face| (face as usize) < self.model.faces().len());
             require!(in_range, "cell {number} lists a face that does not exist");
         }
+        Portal::check_all(&self.portals, self.cells.len())?;
         let pvs_fits = self.pvs.as_ref().is_none_or(|pvs| pvs.cells() == self.cells.len());
         require!(pvs_fits, "the PVS is not for {} cells", self.cells.len());
         let owned =
@@ -120,6 +130,8 @@ pub struct Level {
     pub(crate) face_summaries: Vec<FaceSummary>,
     /// For each block, the faces that are in the world and draw something.
     pub(crate) world_lanes: Vec<u16>,
+    /// Built on first use, as drawing does not need it.
+    solid_index: std::sync::OnceLock<Bvh>,
     cell_masks: Vec<FaceMask>,
     cell_mask_starts: Vec<u32>,
 }
@@ -178,6 +190,7 @@ impl Level {
                 .collect(),
             face_summaries: faces.iter().map(summary).collect(),
             world_lanes,
+            solid_index: Default::default(),
             cell_masks,
             cell_mask_starts,
             data,
@@ -191,7 +204,14 @@ impl Level {
 
     /// What fills the world at the point.
     pub fn contents(&self, point: Vec3) -> Contents {
-        self.tree.leaf_at(point).contents
+        let index = self.solid_index.get_or_init(|| crate::solid::index(&self.solids));
+        let solids =
+            index.touching(Aabb::around([point])).map(|solid| &self.solids[solid as usize]);
+        match solids.filter(|solid| solid.contains(point)).map(|solid| solid.contents).max() {
+            // To the tree, sky is just another wall.
+            Some(Contents::Sky) => Contents::Sky,
+            found => found.unwrap_or(Contents::Empty).max(self.tree.leaf_at(point).contents),
+        }
     }
 
     /// Whether the cell of `to` is in the PVS of the cell of `from`. A point in no cell sees

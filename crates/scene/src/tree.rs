@@ -69,6 +69,12 @@ impl Tree {
         if self.nodes.is_empty() { Child::Leaf(0) } else { Child::Node(0) }
     }
 
+    /// Whether a far corner of the world is solid, as the outside of a sealed level is.
+    pub fn is_closed(&self) -> bool {
+        let far = Vec3::new(0.97, 0.98, 0.99) * crate::convex::WORLD_LIMIT as f32;
+        self.check(usize::MAX).is_ok() && self.leaf_at(far).contents == Contents::Solid
+    }
+
     /// Checks what walks rely on: every index is in range and no node is reached twice.
     pub(crate) fn check(&self, cells: usize) -> Result<(), Invalid> {
         let mut reached = vec![false; self.nodes.len()];

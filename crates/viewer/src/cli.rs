@@ -23,6 +23,12 @@ pub enum Command {
     Shot(ShotArgs),
     /// Say what is in a level, game folder or archive
     Info(InfoArgs),
+    /// Compile a .map to a .emb level
+    Compile(CompileArgs),
+    /// Recompute a Quake BSP's visibility from the .prt file beside it
+    Vis(VisArgs),
+    /// Answer questions about a level from standard input, one a line
+    Query(QueryArgs),
     /// Measure frame times
     Bench(BenchArgs),
 }
@@ -34,9 +40,58 @@ pub struct SourceArgs {
     /// Which level of a game folder or archive
     #[arg(long, value_name = "NAME")]
     pub level: Option<String>,
+    #[command(flatten)]
+    pub build: BuildArgs,
+}
+
+#[derive(Args)]
+pub struct BuildArgs {
     /// Another folder, archive or WAD to find textures in; may repeat
     #[arg(long, value_name = "PATH")]
     pub data: Vec<PathBuf>,
+    /// Compile a .map without a PVS
+    #[arg(long)]
+    pub no_vis: bool,
+    /// Compile a .map without baked light (none is baked in this release)
+    #[arg(long)]
+    no_light: bool,
+    /// Fail if there is any warning
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Args)]
+pub struct CompileArgs {
+    /// The map
+    #[arg(value_name = "FILE.map")]
+    pub file: PathBuf,
+    /// Where the level goes [default: beside the map]
+    #[arg(short, long, value_name = "OUT.emb")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub build: BuildArgs,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct VisArgs {
+    /// A BSP 29 or BSP2 level
+    #[arg(value_name = "FILE.bsp")]
+    pub file: PathBuf,
+    /// Where the result goes [default: over the level]
+    #[arg(short, long, value_name = "OUT.bsp")]
+    pub output: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct QueryArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
 }
 
 #[derive(Args)]

@@ -19,7 +19,7 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         .filter(|file| args.source.level.is_none() && embrasure::holds_levels(file));
     if let Some(collection) = collection {
         let (levels, report) = embrasure::level_names(collection)?;
-        report.warnings.iter().for_each(|warning| output::note("warning", warning));
+        output::warn(&report);
         return output::print(
             &json!({ "levels": levels, "missing_textures": [], "warnings": report.warnings }),
             args.json,
@@ -34,7 +34,9 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         "materials": model.materials().iter().filter(|material| !material.stages.is_empty()).count(),
         "textures": model.textures().len(),
         "cells": level.cells.len(),
-        "has_pvs": level.pvs.is_some(),
+        "portals": level.portals.len(),
+    "sealed": level.sealed,
+    "has_pvs": level.pvs.is_some(),
         "entities": level.entities.len(),
         "brush_objects": level.brush_objects.len(),
         "starts": level.starts.iter().map(start).collect::<Vec<_>>(),

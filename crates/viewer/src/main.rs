@@ -2,10 +2,13 @@
 
 mod bench;
 mod cli;
+mod compile;
 mod controls;
 mod info;
 mod output;
 mod present;
+mod progress;
+mod query;
 mod shot;
 mod source;
 mod view;
@@ -21,6 +24,9 @@ fn main() -> ExitCode {
         Command::View(args) => view::run(&args),
         Command::Shot(args) => shot::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Compile(args) => compile::run(&args),
+        Command::Vis(args) => compile::run_vis(&args),
+        Command::Query(args) => query::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     if let Err(error) = &result {

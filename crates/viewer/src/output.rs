@@ -19,6 +19,11 @@ pub fn note(label: &str, message: impl Display) {
     _ = writeln!(std::io::stderr(), "{label}: {}", plain(&message.to_string()));
 }
 
+/// Prints each warning on standard error.
+pub fn warn(report: &Report) {
+    report.warnings.iter().for_each(|warning| note("warning", warning));
+}
+
 /// The fields of JSON objects, as one.
 pub fn merged<const N: usize>(objects: [Value; N]) -> Value {
     let fields = objects

@@ -3,13 +3,12 @@
 use super::{LEAF_LUMP, LUMPS, Lumps, VISIBILITY_LUMP};
 use crate::binary::{Span, record, records, slice};
 use crate::{Result, error};
-use std::collections::HashMap;
 
-/// What a leaf sees and hears.
-#[derive(Debug, Clone, Copy)]
-pub struct LeafVisibility<'a> {
+/// What the leaves of a cluster see and hear.
+#[derive(Debug, Clone)]
+pub struct ClusterVisibility {
     /// A bit for each leaf, from leaf 1.
-    pub row: &'a [u8],
+    pub row: Vec<u8>,
     /// The volumes of water, sky, slime and lava.
     pub ambient: [u8; 4],
 }
@@ -21,14 +20,6 @@ struct ExtraLump {
     span: Span,
 }
 
-/// Runs of zero bytes become a zero and a count.
-fn pack(row: &[u8], into: &mut Vec<u8>) {
-    for run in row.chunk_by(|a, b| *a == 0 && *b == 0).flat_map(|run| run.chunks(255)) {
-        into.push(run[0]);
-        into.extend((run[0] == 0).then_some(run.len() as u8));
-    }
-}
-
 fn append(file: &mut Vec<u8>, lump: &[u8]) -> Span {
     let span = Span { offset: file.len() as u32, length: lump.len() as u32 };
     file.extend_from_slice(lump);
@@ -36,24 +27,31 @@ fn append(file: &mut Vec<u8>, lump: &[u8]) -> Span {
     span
 }
 
-/// The level with these leaves, from leaf 1 on, given new rows and sounds. Every other lump keeps
-/// its bytes, BSPX lumps included.
-pub fn with_visibility(bytes: &[u8], leaves: &[LeafVisibility]) -> Result<Vec<u8>> {
+/// The level with new rows and sounds. `cluster_of_leaf` starts at leaf 1. Every other lump keeps its
+/// bytes, BSPX lumps included.
+pub fn with_visibility(
+    bytes: &[u8],
+    clusters: &[ClusterVisibility],
+    cluster_of_leaf: &[u32],
+) -> Result<Vec<u8>> {
     let lumps = Lumps::new(bytes)?;
     let mut leaf_lump: Vec<u8> = lumps.plain(LEAF_LUMP, "leaf lump")?;
     let leaf_size = if lumps.wide { 44 } else { 28 };
-    if leaves.len() >= leaf_lump.len() / leaf_size {
-        return Err(error!("the level has fewer than {} leaves", leaves.len()));
+    if cluster_of_leaf.len() >= leaf_lump.len() / leaf_size
+        || cluster_of_leaf.iter().any(|&cluster| cluster as usize >= clusters.len())
+    {
+        return Err(error!("the clusters do not fit the level's leaves"));
     }
-    let (mut packed, mut offsets) = (Vec::new(), HashMap::new());
-    for (leaf, record) in leaves.iter().zip(leaf_lump.chunks_exact_mut(leaf_size).skip(1)) {
-        let offset = *offsets.entry(leaf.row).or_insert_with(|| {
-            let offset = packed.len() as u32;
-            pack(leaf.row, &mut packed);
-            offset
-        });
-        record[4..8].copy_from_slice(&offset.to_le_bytes());
-        record[leaf_size - 4..].copy_from_slice(&leaf.ambient);
+    let (mut packed, mut offsets) = (Vec::new(), Vec::new());
+    for cluster in clusters {
+        offsets.push(packed.len() as u32);
+        crate::zero_runs::pack(&cluster.row, &mut packed);
+    }
+    for (&cluster, record) in
+        cluster_of_leaf.iter().zip(leaf_lump.chunks_exact_mut(leaf_size).skip(1))
+    {
+        record[4..8].copy_from_slice(&offsets[cluster as usize].to_le_bytes());
+        record[leaf_size - 4..].copy_from_slice(&clusters[cluster as usize].ambient);
     }
 
     let header_size = 4 + size_of_val(&lumps.spans);

@@ -1,0 +1,139 @@
+//! Makes a cell of each open leaf, and lists the faces that are in it.
+
+use crate::BareLevel;
+use crate::faces::Built;
+use crate::fill::{Filled, Partition};
+use crate::shapes::{Shape, Shapes};
+use crate::tree::BEYOND;
+use embrasure_scene::convex::Polygon;
+use embrasure_scene::{Aabb, Cell, Child, Contents, Leaf, Node, Portal, Solid, SolidSide, Tree};
+use glam::DVec3;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+
+/// The cells that a face of the world is in.
+fn cells_of(built: &Built, partition: &Partition, leaves: &[Leaf]) -> SmallVec<[u32; 6]> {
+    let (face, mut cells) = (&built.face, SmallVec::new());
+    let mut add = |polygon: Polygon, normal: DVec3| {
+        _ = partition.tree.leaves_before::<()>(&polygon, normal, |leaf| {
+            cells.extend(leaves[leaf as usize].cell);
+            ControlFlow::Continue(())
+        });
+    };
+    if built.is_polygon {
+        add(
+            Polygon(face.vertices.iter().map(|vertex| vertex.position.as_dvec3()).collect()),
+            face.vertices[0].normal.as_dvec3(),
+        );
+    } else {
+        for triangle in face.indices.chunks_exact(3) {
+            let corners = triangle.iter().filter_map(|&index| face.vertices.get(index as usize));
+            let polygon = Polygon(corners.map(|vertex| vertex.position.as_dvec3()).collect());
+            let normal = polygon.vector_area().normalize_or_zero();
+            // Its material may show both sides.
+            add(polygon.clone(), -normal);
+            add(polygon, normal);
+        }
+    }
+    cells.sort_unstable();
+    cells.dedup();
+    cells
+}
+
+fn solid(shape: &Shape) -> Option<Solid> {
+    let sides = shape.sides.iter().map(|side| SolidSide {
+        plane: side.side.plane.rounded(),
+        material: Some(side.side.material),
+    });
+    let role = shape.brush.fill.role()?;
+    Some(Solid {
+        sides: sides.collect(),
+        contents: shape.brush.fill.contents(),
+        role,
+        part: shape.brush.part,
+    })
+}
+
+/// The level's tree, in which leaf 0 stands for all solid space and leaf 1 for what is beyond the
+/// world. `leaves` has an entry for each leaf of the partition.
+fn level_tree(partition: &Partition, leaves: &[Leaf]) -> Tree {
+    let mut kept = vec![Leaf { contents: Contents::Solid, cell: None }, leaves[BEYOND as usize]];
+    let mut child = |child| match child {
+        Child::Leaf(BEYOND) => Child::Leaf(1),
+        Child::Leaf(leaf) if leaves[leaf as usize].cell.is_none() => Child::Leaf(0),
+        Child::Leaf(leaf) => {
+            kept.push(leaves[leaf as usize]);
+            Child::Leaf(kept.len() as u32 - 1)
+        }
+        node => node,
+    };
+    let nodes = partition
+        .tree
+        .nodes
+        .iter()
+        .map(|node| Node { plane: node.plane.rounded(), children: node.children.map(&mut child) });
+    Tree { nodes: nodes.collect(), leaves: kept }
+}
+
+pub(crate) fn assemble(
+    shapes: &Shapes,
+    Filled { partition, sealed, .. }: &Filled,
+    faces: Vec<Built>,
+) -> BareLevel {
+    let (mut cells, mut leaves) = (Vec::new(), Vec::new());
+    for (leaf, space) in (0..).zip(&partition.spaces) {
+        let is_cell = space.is_some() && leaf != BEYOND;
+        leaves.push(Leaf {
+            contents: space.map_or(Contents::Solid, |space| space.contents),
+            cell: is_cell.then_some(cells.len() as u32),
+        });
+        if is_cell {
+            let sides = partition
+                .adjacency
+                .of(leaf)
+                .iter()
+                .map(|&opening| partition.openings[opening as usize].polygon.bounds());
+            cells.push(Cell { bounds: sides.fold(Aabb::EMPTY, Aabb::union), faces: Vec::new() });
+        }
+    }
+    let portal = |opening: &crate::portals::Opening| {
+        let [back, front] = opening
+            .leaves
+            .map(|leaf| leaves[leaf as usize].cell.zip(partition.spaces[leaf as usize]));
+        let ((back, behind), (front, ahead)) = back.zip(front)?;
+        let corners = opening.polygon.0.iter().map(|corner| corner.as_vec3());
+        (behind.blocks_sight == ahead.blocks_sight)
+            .then(|| Portal { cells: [back, front], corners: corners.collect() })
+    };
+
+    // Faces of one cell get neighbouring numbers, so that culling finds them in few blocks.
+    let place = |built: Built| {
+        (
+            if built.face.part == 0 {
+                cells_of(&built, partition, &leaves)
+            } else {
+                SmallVec::new()
+            },
+            built.face,
+        )
+    };
+    let mut placed: Vec<_> = faces
+        .into_par_iter()
+        .map(place)
+        .filter(|(cells, face)| face.part != 0 || !cells.is_empty() || !sealed)
+        .collect();
+    placed.sort_by_key(|(cells, face)| (face.part, cells.first().copied()));
+    for (face, (in_cells, _)) in (0..).zip(&placed) {
+        in_cells.iter().for_each(|&cell| cells[cell as usize].faces.push(face));
+    }
+    BareLevel {
+        faces: placed.into_iter().map(|(_, face)| face).collect(),
+        tree: level_tree(partition, &leaves),
+        portals: partition.openings.iter().filter_map(portal).collect(),
+        cells,
+        pvs: None,
+        solids: shapes.all.iter().filter_map(solid).collect(),
+        sealed: *sealed,
+    }
+}

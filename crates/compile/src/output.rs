@@ -1,0 +1,78 @@
+//! What a compile gives back.
+
+use embrasure_scene::{
+    Cell, Face, Invalid, LevelData, Material, Model, ModelData, Portal, Pvs, Solid, Texture, Tree,
+};
+use glam::DVec3;
+
+/// A compiled level that has no materials yet. Its fields are those of [`LevelData`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct BareLevel {
+    /// What is drawn. Vertex colours shade each face by its direction, so that shapes can be read.
+    pub faces: Vec<Face>,
+    /// The tree of the structural brushes.
+    pub tree: Tree,
+    /// Its open leaves.
+    pub cells: Vec<Cell>,
+    /// The openings between them that can be seen through.
+    pub portals: Vec<Portal>,
+    /// What each cell may see.
+    pub pvs: Option<Pvs>,
+    /// The brushes' volumes.
+    pub solids: Vec<Solid>,
+    /// Whether the outside was filled.
+    pub sealed: bool,
+}
+
+impl BareLevel {
+    /// Adds the materials that the sides refer to, and their textures.
+    pub fn with_materials(
+        self,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+    ) -> Result<LevelData, Invalid> {
+        let Self { faces, tree, cells, portals, pvs, solids, sealed } = self;
+        let model = Model::new(ModelData { faces, materials, textures, lightmap: None })?;
+        Ok(LevelData { tree, cells, portals, pvs, solids, sealed, ..LevelData::new(model) })
+    }
+}
+
+/// A way from an occupant to the outside.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Leak {
+    /// Its place in the source's occupants.
+    pub occupant: usize,
+    /// Points from the occupant outwards, with nothing solid between one and the next.
+    pub trail: Vec<DVec3>,
+}
+
+/// A brush that was left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SkippedBrush {
+    /// Its place in the source's brushes.
+    pub brush: usize,
+    /// What is wrong, to follow the words "the brush".
+    pub reason: &'static str,
+}
+
+/// How long each stage took.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Seconds {
+    /// From brushes to faces, tree and portals.
+    pub bsp: f64,
+    /// The PVS.
+    pub vis: f64,
+}
+
+/// The result of [`compile`](crate::compile).
+#[derive(Debug, Clone)]
+pub struct Compiled {
+    /// The level.
+    pub level: BareLevel,
+    /// Why it is not sealed. A level with no occupant in open space is not sealed and has no leak.
+    pub leak: Option<Leak>,
+    /// Brushes that were left out.
+    pub skipped: Vec<SkippedBrush>,
+    /// How long it took.
+    pub seconds: Seconds,
+}

@@ -1,0 +1,153 @@
+//! Compiles `.map` files.
+
+mod alignment;
+mod brushes;
+mod layers;
+mod traits;
+mod wads;
+
+use crate::bundle::Bundle;
+use crate::level_file::LevelFile;
+use crate::search::Search;
+use crate::{Cause, Error, LoadOptions, Report};
+use embrasure_compile::{Compiled, Seconds};
+use embrasure_formats::map::Map;
+use embrasure_scene::{Entity, map_space};
+use glam::{DVec3, Vec3};
+use std::path::Path;
+
+/// A map that has been compiled.
+#[derive(Debug, Clone)]
+pub struct CompiledMap {
+    pub(crate) file: LevelFile,
+    /// If it leaks, points in map units from the entity to the outside.
+    pub leak_trail: Option<Vec<Vec3>>,
+    /// How long the compiler took.
+    pub seconds: Seconds,
+    /// Warnings, a leak among them, and missing textures.
+    pub report: Report,
+}
+
+impl CompiledMap {
+    /// Whether walls close it off from the outside.
+    pub fn is_sealed(&self) -> bool {
+        self.file.level.sealed
+    }
+
+    /// Writes the `.emb` file. A file that is already there stays whole if that fails.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        crate::write_whole(path, &self.file.to_bytes().map_err(Error::at(path))?)
+    }
+
+    /// Writes the leak trail as a `.pts` file for level editors, if there is one.
+    pub fn save_leak_trail(&self, path: &Path) -> Result<(), Error> {
+        let Some(trail) = &self.leak_trail else { return Ok(()) };
+        let lines: String = trail
+            .iter()
+            .map(|point| format!("{:.3} {:.3} {:.3}\n", point.x, point.y, point.z))
+            .collect();
+        crate::write_whole(path, lines.as_bytes())
+    }
+}
+
+/// Keys that hold numbers, and how many; 0 for any number of them.
+const NUMBER_KEYS: [(&str, usize); 8] = [
+    ("origin", 3),
+    ("angle", 1),
+    ("angles", 3),
+    ("alpha", 1),
+    ("_wateralpha", 1),
+    ("_chop_order", 1),
+    ("light", 0),
+    ("_color", 3),
+];
+
+fn check_keys(entity: &Entity, line: u32, report: &mut Report) {
+    for (key, count) in NUMBER_KEYS {
+        let Some(value) = entity.get(key).filter(|value| !value.trim().is_empty()) else {
+            continue;
+        };
+        let words = value.split_whitespace();
+        if words.clone().any(|word| !word.parse().is_ok_and(f32::is_finite))
+            || ![0, words.count()].contains(&count)
+        {
+            report.warn(format!(
+                "line {line}: the {key} {value:?} cannot be read, so the default is used"
+            ));
+        }
+    }
+    if ["misc_external_map", "misc_model"].contains(&entity.class()) {
+        report.warn(format!("{} entities are not drawn", entity.class()));
+    }
+}
+
+/// Whether an entity's position must be inside the level. Editors leave those that have no place
+/// at the origin.
+fn occupant(entity: &Entity) -> Option<DVec3> {
+    let has_place =
+        |origin: &Vec3| *origin != Vec3::ZERO || entity.class().starts_with("info_player");
+    let is_exempt = entity.number("_nofill").is_some_and(|flag| flag != 0.0);
+    entity
+        .vector("origin")
+        .filter(|origin| has_place(origin) && !is_exempt)
+        .map(|origin| map_space::position(origin).as_dvec3())
+}
+
+pub(crate) fn compile(
+    bytes: &[u8],
+    search: &Search,
+    options: &LoadOptions,
+    mut report: Report,
+) -> Result<CompiledMap, Cause> {
+    let Map { entities: sources, textures } = Map::parse(&embrasure_formats::text(bytes))?;
+    let mut sources = layers::exported(sources);
+    let mut entities: Vec<Entity> = sources
+        .iter_mut()
+        .map(|source| Entity { keys: std::mem::take(&mut source.keys) })
+        .collect();
+    for (entity, source) in entities.iter().zip(&sources) {
+        check_keys(entity, source.line, &mut report);
+    }
+    let is_point = |&number: &usize| {
+        number > 0 && sources[number].brushes.is_empty() && sources[number].patches.is_empty()
+    };
+    let (owners, occupants): (Vec<usize>, Vec<DVec3>) = (0..entities.len())
+        .filter(is_point)
+        .filter_map(|number| Some((number, occupant(&entities[number])?)))
+        .unzip();
+
+    let wads = wads::load(&entities[0], search, &mut report);
+    let mut bundle = Bundle::new(&search.files, &wads, &mut report)?;
+    let mut geometry = brushes::convert(&sources, &mut entities, &textures, &mut bundle);
+    let files = bundle.finish();
+    geometry.source.occupants = occupants;
+    let lines: Vec<u32> = sources.into_iter().map(|source| source.line).collect();
+
+    let Compiled { level, leak, skipped, seconds } =
+        embrasure_compile::compile(&geometry.source, &options.compile, &options.progress)?;
+    for skipped in skipped {
+        report.warn(format!(
+            "line {}: the brush {}, and is left out",
+            geometry.brush_lines[skipped.brush], skipped.reason
+        ));
+    }
+    let leak_trail = leak.as_ref().map(|leak| {
+        leak.trail.iter().map(|point| map_space::to_map(point.as_vec3())).collect::<Vec<_>>()
+    });
+    if let Some((leak, trail)) = leak.zip(leak_trail.as_ref()) {
+        let (owner, [x, y, z]) = (owners[leak.occupant], (trail[0] + 0.0).to_array());
+        report.warn(format!(
+            "line {}: leak: {:?} at {x} {y} {z} can reach the outside",
+            lines[owner],
+            entities[owner].class()
+        ));
+    } else if !level.sealed {
+        report.warn("no entity stands in open space, so the map cannot be sealed".into());
+    }
+    Ok(CompiledMap {
+        file: LevelFile { level, entities, materials: geometry.materials, files },
+        leak_trail,
+        seconds,
+        report,
+    })
+}

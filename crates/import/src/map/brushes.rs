@@ -1,0 +1,260 @@
+//! Turns a map's entities into what the compiler takes.
+
+use super::alignment::projection;
+use super::traits::{Meaning, Traits};
+use crate::bundle::Bundle;
+use crate::classic;
+use crate::level_file::MaterialName;
+use crate::patches::{self, Patch};
+use embrasure_compile::{Brush, Fill, Side, Source, Surface};
+use embrasure_formats::map as format;
+use embrasure_scene::convex::{self, DPlane};
+use embrasure_scene::map_space::{self, UNITS_PER_METRE};
+use embrasure_scene::{Aabb, Entity, Vertex};
+use glam::{DVec2, DVec3, Vec3};
+use std::collections::HashMap;
+
+const SCALE: f64 = UNITS_PER_METRE as f64;
+
+#[derive(Default)]
+pub(super) struct Geometry {
+    pub source: Source,
+    /// Where each of the source's brushes starts in the file.
+    pub brush_lines: Vec<u32>,
+    pub materials: Vec<MaterialName>,
+}
+
+/// What an entity's class and keys say about its brushes.
+#[derive(Clone, Copy)]
+struct Owner {
+    /// 0 for one that is merged into the world.
+    part: u32,
+    is_detail: bool,
+    /// Takes the place of [`Fill::Solid`].
+    solid: Fill,
+    mirror_inside: Option<bool>,
+    keep_touching_faces: bool,
+    /// In map units. Its brushes are kept relative to this.
+    origin: DVec3,
+}
+
+impl Owner {
+    fn new(entity: &Entity, next_part: u32) -> Self {
+        let (part, is_detail, solid) = match entity.class().to_lowercase().as_str() {
+            "worldspawn" | "func_group" => (0, false, Fill::Solid),
+            "func_detail" => (0, true, Fill::Solid),
+            "func_detail_wall" => (0, true, Fill::Wall),
+            "func_detail_fence" => (0, true, Fill::Fence),
+            "func_detail_illusionary" => (0, true, Fill::Illusionary),
+            "func_illusionary_visblocker" => (0, false, Fill::Blocker),
+            "func_illusionary" => (next_part, false, Fill::Illusionary),
+            "func_areaportal" => (next_part, false, Fill::AreaPortal),
+            class if class.starts_with("trigger") => (next_part, false, Fill::Trigger),
+            _ => (next_part, false, Fill::Solid),
+        };
+        let flag = |key| entity.number(key).map(|value| value != 0.0);
+        let (mirror_inside, keep_touching_faces) =
+            (flag("_mirrorinside"), flag("_noclipfaces").unwrap_or(false));
+        Self { part, is_detail, solid, mirror_inside, keep_touching_faces, origin: DVec3::ZERO }
+    }
+
+    fn fill(&self, textures_say: Fill, is_see_through: bool) -> Fill {
+        match (self.solid, textures_say) {
+            (Fill::Blocker | Fill::Trigger | Fill::AreaPortal, _) => self.solid,
+            (Fill::Solid | Fill::Wall, Fill::Solid) if is_see_through => Fill::Fence,
+            (_, Fill::Solid) => self.solid,
+            _ => textures_say,
+        }
+    }
+}
+
+fn to_scene(map: DVec3) -> DVec3 {
+    DVec3::new(map.x, map.z, -map.y)
+}
+
+/// In map units.
+fn plane_of(side: &format::Side) -> Option<DPlane> {
+    let [a, b, c] = side.points;
+    DPlane::from_points([a, c, b])
+}
+
+fn in_scene(plane: DPlane, origin: DVec3) -> DPlane {
+    DPlane { normal: to_scene(plane.normal), offset: -plane.distance(origin) / SCALE }
+}
+
+struct Converter<'a, 'b> {
+    names: &'a [String],
+    bundle: &'a mut Bundle<'b>,
+    /// For each texture that has been met: its traits, and its size in texels.
+    textures: Vec<Option<(Traits, DVec2)>>,
+    material_numbers: HashMap<(u32, u8), u32>,
+    geometry: Geometry,
+}
+
+impl Converter<'_, '_> {
+    fn texture(&mut self, number: u32) -> (Traits, DVec2) {
+        *self.textures[number as usize].get_or_insert_with(|| {
+            let name = &self.names[number as usize];
+            let size = self.bundle.add(name);
+            (Traits::of_texture(name, self.bundle.script(name)), size.as_dvec2())
+        })
+    }
+
+    /// The first side that says anything decides.
+    fn meaning(&mut self, brush: &format::Brush) -> Meaning {
+        let mut meanings = brush
+            .sides
+            .iter()
+            .map(|side| self.texture(side.texture).0.with_flags(side.flags).meaning);
+        meanings
+            .find(|meaning| *meaning != Meaning::Nothing)
+            .unwrap_or(Meaning::Filled(Fill::Solid))
+    }
+
+    fn material(&mut self, texture: u32, opacity: u8) -> u32 {
+        *self.material_numbers.entry((texture, opacity)).or_insert_with(|| {
+            self.geometry
+                .materials
+                .push(MaterialName { name: self.names[texture as usize].clone(), opacity });
+            self.geometry.materials.len() as u32 - 1
+        })
+    }
+
+    /// The middle of the entity's origin brush, in map units.
+    fn origin_brush(&mut self, source: &format::Entity) -> Option<Vec3> {
+        let brush = source.brushes.iter().find(|brush| self.meaning(brush) == Meaning::Origin)?;
+        let planes: Vec<_> = brush
+            .sides
+            .iter()
+            .filter_map(plane_of)
+            .map(|plane| in_scene(plane, DVec3::ZERO))
+            .collect();
+        let bounds = convex::sides(&planes)
+            .flatten()
+            .fold(Aabb::EMPTY, |all, side| all.union(side.bounds()));
+        bounds.is_valid().then(|| map_space::to_map(bounds.center()))
+    }
+
+    fn brush(
+        &mut self,
+        source: &format::Brush,
+        owner: &Owner,
+        opacity: &mut impl FnMut(u32) -> u8,
+    ) {
+        let Meaning::Filled(textures_say) = self.meaning(source) else { return };
+        let (mut sides, mut detail, mut is_see_through, mut has_script) =
+            (Vec::with_capacity(source.sides.len()), owner.is_detail, false, false);
+        for side in &source.sides {
+            // Three points on a line give no plane. The rest may still close the brush.
+            let Some(plane) = plane_of(side) else { continue };
+            let (traits, size) = self.texture(side.texture);
+            let traits = traits.with_flags(side.flags);
+            let opacity = traits.opacity.min(opacity(side.texture));
+            detail |= traits.is_detail;
+            is_see_through |= traits.is_see_through;
+            has_script |= traits.has_script && traits.surface == Surface::Drawn;
+            let uv = projection(&side.alignment, plane.normal, size).map(|axis| {
+                (to_scene(axis.truncate()) * SCALE).extend(axis.dot(owner.origin.extend(1.0)))
+            });
+            sides.push(Side {
+                plane: in_scene(plane, owner.origin),
+                material: self.material(side.texture, opacity),
+                uv,
+                surface: traits.surface,
+            });
+        }
+        // A script says for itself whether its back shows.
+        let mirror_inside = owner
+            .mirror_inside
+            .unwrap_or((textures_say.is_liquid() || owner.solid == Fill::Blocker) && !has_script);
+        let (fill, part, keep_touching_faces) =
+            (owner.fill(textures_say, is_see_through), owner.part, owner.keep_touching_faces);
+        self.geometry.source.brushes.push(Brush {
+            sides,
+            fill,
+            detail,
+            part,
+            mirror_inside,
+            keep_touching_faces,
+        });
+        self.geometry.brush_lines.push(source.line);
+    }
+}
+
+/// The file lists a patch column by column.
+fn patch(source: &format::Patch, origin: DVec3) -> Patch {
+    let width = source.points.len() / source.row_length;
+    let point = |index: usize| {
+        let (position, uv) = source.points[index % width * source.row_length + index / width];
+        Vertex::new(map_space::position((position - origin).as_vec3()), Vec3::ZERO, uv.as_vec2())
+    };
+    Patch { width, points: (0..source.points.len()).map(point).collect() }
+}
+
+/// Gives each brush entity its `model` key, and its `origin` where a brush or target marks one.
+pub(super) fn convert(
+    sources: &[format::Entity],
+    entities: &mut [Entity],
+    names: &[String],
+    bundle: &mut Bundle,
+) -> Geometry {
+    let mut converter = Converter {
+        names,
+        bundle,
+        textures: vec![None; names.len()],
+        material_numbers: HashMap::new(),
+        geometry: Geometry::default(),
+    };
+    let mut order: Vec<usize> = (0..sources.len())
+        .filter(|&n| !sources[n].brushes.is_empty() || !sources[n].patches.is_empty())
+        .collect();
+    order.sort_by_key(|&number| entities[number].number("_chop_order").unwrap_or(0.0) as i32);
+
+    let (mut next_part, mut patches, mut patch_owners) = (1, Vec::new(), Vec::new());
+    for number in order {
+        let (source, entity) = (&sources[number], &entities[number]);
+        let mut owner = Owner::new(entity, next_part);
+        if owner.part != 0 {
+            next_part += 1;
+            let target = entity.get("target").filter(|_| entity.class().starts_with("rotate_"));
+            let pivot = || {
+                target.and_then(|_| {
+                    entities
+                        .iter()
+                        .find(|other| other.get("targetname") == target)?
+                        .vector("origin")
+                })
+            };
+            let marked = converter.origin_brush(source).or_else(pivot);
+            let entity = &mut entities[number];
+            entity.set("model", format!("*{}", owner.part));
+            marked.into_iter().for_each(|Vec3 { x, y, z }| {
+                entity.set("origin", format!("{} {} {}", x + 0.0, y + 0.0, z + 0.0))
+            });
+            owner.origin = entity.vector("origin").unwrap_or_default().as_dvec3();
+        }
+        let (world, own, mut known) =
+            (entities.first(), entities.get(number).filter(|_| owner.part != 0), HashMap::new());
+        let mut opacity = |texture: u32| {
+            *known
+                .entry(texture)
+                .or_insert_with(|| classic::opacity(&names[texture as usize], world, own))
+        };
+        source.brushes.iter().for_each(|brush| converter.brush(brush, &owner, &mut opacity));
+        for source in &source.patches {
+            if converter.texture(source.texture).0.surface == Surface::Drawn {
+                patches.push(patch(source, owner.origin));
+                patch_owners.push((
+                    converter.material(source.texture, opacity(source.texture)),
+                    owner.part,
+                ));
+            }
+        }
+    }
+    let mut geometry = converter.geometry;
+    geometry.source.meshes = patches::tessellate(&patches);
+    for (mesh, owner) in geometry.source.meshes.iter_mut().zip(patch_owners) {
+        (mesh.material, mesh.part) = owner;
+    }
+    geometry
+}

@@ -1,0 +1,61 @@
+//! `embrasure compile` and `embrasure vis`.
+
+use crate::cli::{CompileArgs, VisArgs};
+use crate::{output, progress};
+use anyhow::{Result, ensure};
+use embrasure::compile::Progress;
+use serde_json::json;
+use std::time::Instant;
+
+pub fn run(args: &CompileArgs) -> Result<()> {
+    let (start, options) = (Instant::now(), args.build.options());
+    let target = args.output.clone().unwrap_or_else(|| args.file.with_extension("emb"));
+    let is_source = target
+        .canonicalize()
+        .is_ok_and(|target| args.file.canonicalize().is_ok_and(|file| file == target));
+    ensure!(!is_source, "{target:?} is the map itself; name another output");
+
+    let compiled =
+        progress::shown(&options.progress, || embrasure::compile_map(&args.file, &options))?;
+    output::warn(&compiled.report);
+    let trail = compiled.leak_trail.as_ref().map(|_| target.with_extension("pts"));
+    if let Some(trail) = &trail {
+        compiled.save_leak_trail(trail)?;
+        output::note("note", format_args!("load {trail:?} in the editor to follow the leak"));
+    }
+    let accepted = args.build.check_strict(&compiled.report);
+    if accepted.is_ok() {
+        compiled.save(&target)?;
+    }
+    let fields = json!({
+        "sealed": compiled.is_sealed(),
+        "seconds": { "bsp": compiled.seconds.bsp, "vis": compiled.seconds.vis, "light": 0.0, "total": start.elapsed().as_secs_f64() },
+        "missing_textures": compiled.report.missing_textures,
+        "warnings": compiled.report.warnings,
+    });
+    if args.json {
+        output::print(&fields, true)?;
+    } else if accepted.is_ok() {
+        let state = if compiled.is_sealed() { "sealed" } else { "not sealed" };
+        output::note(
+            "done",
+            format_args!("{target:?}, {state}, in {:.2} s", start.elapsed().as_secs_f64()),
+        );
+    }
+    accepted
+}
+
+pub fn run_vis(args: &VisArgs) -> Result<()> {
+    let (start, watched) = (Instant::now(), Progress::default());
+    let target = args.output.as_ref().unwrap_or(&args.file);
+    let summary = progress::shown(&watched, || {
+        embrasure::recompute_visibility(&args.file, target, &watched)
+    })?;
+    let fields = json!({
+        "clusters": summary.clusters,
+        "portals": summary.portals,
+        "visible_share": summary.visible_share,
+        "seconds": start.elapsed().as_secs_f64(),
+    });
+    output::print(&fields, args.json)
+}
