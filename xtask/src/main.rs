@@ -1,1 +1,118 @@
-fn main() {}
+//! Development commands: `cargo xtask --help`.
+
+mod compile_bench;
+mod corpus;
+mod frame_bench;
+mod generated;
+mod likeness;
+mod program;
+mod stats;
+mod sweep;
+mod system;
+
+use anyhow::Result;
+use clap::{Args, Parser, ValueEnum};
+use corpus::Corpus;
+use program::{Program, cargo, run};
+use std::path::PathBuf;
+
+#[derive(Parser)]
+enum Task {
+    /// Show the demo level: in a window, or as a PNG where there is no display
+    Demo,
+    /// Check formatting and lints, and run every test
+    Test,
+    /// Replace the screenshot tests' reference images
+    Snapshots,
+    /// Time Embrasure, beside its peers where they are given
+    Bench(BenchArgs),
+    /// Compare screenshots with ioquake3's
+    Likeness(Corpus),
+    /// Open, draw or compile every outside level, and check the answers
+    Sweep {
+        /// Which checks [default: all]
+        #[arg(value_enum)]
+        checks: Vec<sweep::Check>,
+        #[command(flatten)]
+        corpus: Corpus,
+    },
+}
+
+#[derive(Args)]
+struct BenchArgs {
+    /// Which tables
+    #[arg(value_enum, default_value = "frames")]
+    tables: Vec<Table>,
+    /// A script that times ioquake3 [default: tools/ioquake3.py beside the corpus]
+    #[arg(long, value_name = "SCRIPT")]
+    ioquake3: Option<PathBuf>,
+    /// A folder with ericw-tools' qbsp and vis
+    #[arg(long, value_name = "FOLDER")]
+    ericw_tools: Option<PathBuf>,
+    #[command(flatten)]
+    corpus: Corpus,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Table {
+    /// Presented frames beside ioquake3
+    Frames,
+    /// The compiler beside ericw-tools
+    Compile,
+    /// Generated mazes of growing size
+    Scale,
+}
+
+fn demo() -> Result<()> {
+    let has_display = system::has_display();
+    system::install(&[system::driver(), if has_display { system::WINDOW } else { &[] }].concat())?;
+    let program = Program::build()?;
+    if has_display {
+        return run(&mut program.command());
+    }
+    let picture = program::target_folder()?.join("demo.png");
+    run(program.command().args(["shot", "-o"]).arg(&picture))?;
+    println!("There is no display, so the demo was drawn to {}", picture.display());
+    Ok(())
+}
+
+fn test() -> Result<()> {
+    system::install_for_tests()?;
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args([
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--locked",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    run(cargo().args(["check", "--package", "embrasure", "--no-default-features", "--locked"]))?;
+    run(cargo().args(["test", "--workspace", "--locked"]))
+}
+
+fn bench(args: &BenchArgs) -> Result<()> {
+    let program = Program::build()?;
+    args.tables.iter().try_for_each(|table| match table {
+        Table::Frames => frame_bench::run(&program, &args.corpus, args.ioquake3.as_deref()),
+        Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
+        Table::Scale => generated::run(&program),
+    })
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo(),
+        Task::Test => test(),
+        Task::Snapshots => {
+            system::install_for_tests()?;
+            run(cargo()
+                .args(["test", "--workspace", "snapshot"])
+                .env("EMBRASURE_UPDATE_SNAPSHOTS", "1"))
+        }
+        Task::Bench(args) => bench(&args),
+        Task::Likeness(corpus) => likeness::run(&Program::build()?, &corpus),
+        Task::Sweep { checks, corpus } => sweep::run(&Program::build()?, &corpus, &checks),
+    }
+}

@@ -2,7 +2,8 @@
 
 use crate::BareLevel;
 use crate::faces::Built;
-use crate::fill::{Filled, Partition};
+use crate::fill::Filled;
+use crate::partition::Partition;
 use crate::shapes::{Shape, Shapes};
 use crate::tree::BEYOND;
 use embrasure_scene::convex::Polygon;
@@ -89,11 +90,7 @@ pub(crate) fn assemble(
             cell: is_cell.then_some(cells.len() as u32),
         });
         if is_cell {
-            let sides = partition
-                .adjacency
-                .of(leaf)
-                .iter()
-                .map(|&opening| partition.openings[opening as usize].polygon.bounds());
+            let sides = partition.sides(leaf).map(Polygon::bounds);
             cells.push(Cell { bounds: sides.fold(Aabb::EMPTY, Aabb::union), faces: Vec::new() });
         }
     }

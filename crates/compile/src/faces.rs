@@ -1,8 +1,8 @@
 //! Makes the faces that are drawn: what is left of the brush sides, merged and without cracks.
 
 use crate::csg::{exposed, whole_sides};
-use crate::fill::Filled;
 use crate::merge::{Outline, merged};
+use crate::partition::Partition;
 use crate::shapes::{Piece, Shapes};
 use crate::triangulate::{Junctions, triangles};
 use crate::weld::Welder;
@@ -25,27 +25,33 @@ pub fn shaded(vertex: Vertex) -> Vertex {
 }
 
 /// The parts of drawn sides that nothing hides.
-fn visible_pieces(shapes: &Shapes, filled: &Filled, progress: &Progress) -> Vec<Piece> {
+fn visible_pieces(
+    shapes: &Shapes,
+    boundary: &[Piece],
+    reachable: &Partition,
+    progress: &Progress,
+) -> Vec<Piece> {
     let is_drawn = |piece: &Piece| {
         let brush = shapes.all[piece.shape as usize].brush;
         brush.fill >= Fill::Blocker
             && shapes.side(piece).side.surface == Surface::Drawn
             && progress.check().is_ok()
     };
-    let structural = filled.boundary.par_iter().filter(|piece| is_drawn(piece));
+    let structural = boundary.par_iter().filter(|piece| is_drawn(piece));
     let structural = structural
         .flat_map_iter(|piece| exposed(shapes, piece.clone(), |brush| !brush.is_structural()));
     let others = (0..shapes.all.len() as u32)
         .into_par_iter()
         .filter(|&shape| !shapes.all[shape as usize].brush.is_structural());
     let others = others.flat_map_iter(|shape| {
-        let in_world = shapes.all[shape as usize].brush.part == 0;
-        let pieces = whole_sides(shapes, shape)
+        whole_sides(shapes, shape)
             .filter(is_drawn)
-            .flat_map(|piece| exposed(shapes, piece, |_| true));
-        pieces.filter(move |piece| !in_world || filled.partition.is_seen(shapes, piece))
+            .flat_map(|piece| exposed(shapes, piece, |_| true))
     });
-    structural.chain(others).collect()
+    let is_seen = |piece: &Piece| {
+        shapes.all[piece.shape as usize].brush.part != 0 || reachable.is_seen(shapes, piece)
+    };
+    structural.chain(others).filter(is_seen).collect()
 }
 
 /// Pieces with equal keys may be merged.
@@ -123,11 +129,12 @@ fn part_faces(shapes: &Shapes, groups: &[Vec<&Piece>]) -> Vec<Face> {
 
 pub(crate) fn build(
     shapes: &Shapes,
-    filled: &Filled,
+    boundary: &[Piece],
+    reachable: &Partition,
     meshes: &[Face],
     progress: &Progress,
 ) -> Result<Vec<Built>, Error> {
-    let pieces = visible_pieces(shapes, filled, progress);
+    let pieces = visible_pieces(shapes, boundary, reachable, progress);
     progress.check()?;
     let mut keyed: Vec<_> =
         pieces.par_iter().map(|piece| (merge_key(shapes, piece), piece)).collect();

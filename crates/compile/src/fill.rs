@@ -1,35 +1,20 @@
 //! Finds the inside of the level, and builds its tree.
 //!
-//! A first, quick tree is flooded from the occupants. If the flood stays in, the faces that it
-//! never reached are dropped, and the real tree is built from the rest.
+//! A first, quick tree is flooded from the outside. If that reaches no occupant, the faces that no
+//! occupant can reach are dropped, and the real tree is built from the rest.
 
-use crate::portals::{Adjacency, Opening, openings};
+use crate::partition::{Partition, Reached, Space};
 use crate::shapes::{Piece, Shapes};
 use crate::splitter::Effort;
 use crate::tree::{BEYOND, Tree};
-use crate::{Error, Fill, Leak, Progress, TOLERANCE};
+use crate::{Brush, Error, Fill, Leak, Progress};
 use embrasure_scene::Contents;
 use glam::DVec3;
 use rayon::prelude::*;
-use std::collections::VecDeque;
-use std::ops::ControlFlow;
 
-/// What is in an open leaf.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Space {
-    pub contents: Contents,
-    pub blocks_sight: bool,
-}
-
-/// A tree with what is known of its leaves.
-pub(crate) struct Partition {
-    pub tree: Tree,
-    /// Between all leaves, solid or not.
-    pub openings: Vec<Opening>,
-    pub adjacency: Adjacency,
-    /// `None` for a solid leaf.
-    pub spaces: Vec<Option<Space>>,
-}
+/// Metres. A narrower gap between brushes is no leak; Quake's compilers overlook them too, so maps
+/// that have always compiled have them.
+pub(crate) const CRACK_WIDTH: f64 = 0.25 / 32.0;
 
 pub(crate) struct Filled {
     pub partition: Partition,
@@ -40,91 +25,25 @@ pub(crate) struct Filled {
 }
 
 fn space_at(shapes: &Shapes, point: DVec3) -> Option<Space> {
-    shapes.fills_at(point).try_fold(
-        Space { contents: Contents::Empty, blocks_sight: false },
-        |space, fill| {
-            let blocks_sight = space.blocks_sight || fill == Fill::Blocker;
-            (!fill.is_opaque())
-                .then_some(Space { contents: space.contents.max(fill.contents()), blocks_sight })
-        },
-    )
+    let air = Space { contents: Contents::Empty, blocks_sight: false };
+    shapes.fills_at(point, Brush::is_structural).try_fold(air, |space, fill| {
+        let blocks_sight = space.blocks_sight || fill == Fill::Blocker;
+        (!fill.is_opaque())
+            .then_some(Space { contents: space.contents.max(fill.contents()), blocks_sight })
+    })
 }
 
-impl Partition {
-    /// No boundary runs through a leaf, so looking at its middle tells what is in all of it. Only
-    /// a leaf as thin as the tolerance can mislead, so a solid verdict is checked near each corner.
-    fn new(tree: Tree, space_at: impl Fn(DVec3) -> Option<Space> + Sync) -> Self {
-        let openings = openings(&tree, |_| true);
-        let adjacency = Adjacency::new(tree.leaves, &openings);
-        let space = |leaf: u32| {
-            if leaf == BEYOND {
-                return space_at(DVec3::splat(f64::from(f32::MAX)));
-            }
-            let sides =
-                || adjacency.of(leaf).iter().map(|&opening| &openings[opening as usize].polygon);
-            let corners = || sides().flat_map(|polygon| &polygon.0);
-            let middle = corners().sum::<DVec3>() / corners().count() as f64;
-            let is_thin = || {
-                sides().any(|side| {
-                    side.vector_area().normalize().dot(middle - side.0[0]).abs() < TOLERANCE * 16.0
-                })
-            };
-            let near_corners = || corners().find_map(|&corner| space_at(middle.lerp(corner, 0.75)));
-            sides()
-                .next()
-                .and_then(|_| space_at(middle).or_else(|| is_thin().then(near_corners)?))
-        };
-        let spaces = (0..tree.leaves as u32).into_par_iter().map(space).collect();
-        Self { tree, openings, adjacency, spaces }
+/// The way that the flood from outside took to a point, backwards.
+fn trail(partition: &Partition, from_outside: &[Reached], position: DVec3) -> Vec<DVec3> {
+    let (mut trail, mut leaf) = (vec![position], partition.tree.leaf_at(position));
+    while let Reached::Through(number) = from_outside[leaf as usize] {
+        let opening = &partition.openings[number as usize];
+        trail.push(opening.polygon.center());
+        leaf = opening.across_from(leaf);
     }
-
-    /// For each open leaf that can be reached from `starts`, the opening that it was first reached
-    /// through; `Some(None)` for the starts themselves.
-    fn flood(&self, starts: impl Iterator<Item = u32>) -> Vec<Option<Option<u32>>> {
-        let mut reached = vec![None; self.tree.leaves];
-        let mut pending: VecDeque<u32> =
-            starts.filter(|&leaf| reached[leaf as usize].replace(None).is_none()).collect();
-        while let Some(leaf) = pending.pop_front() {
-            for &number in self.adjacency.of(leaf) {
-                let opening = &self.openings[number as usize];
-                let other = opening.across_from(leaf) as usize;
-                if self.spaces[other].is_some()
-                    && reached[other].is_none()
-                    && !opening.polygon.is_sliver(TOLERANCE)
-                {
-                    reached[other] = Some(Some(number));
-                    pending.push_back(other as u32);
-                }
-            }
-        }
-        reached
-    }
-
-    /// The way out from the first of the occupants that has one.
-    fn leak(&self, occupants: &[(usize, DVec3, u32)]) -> Option<Leak> {
-        let from_outside = self.flood([BEYOND].into_iter());
-        let &(occupant, position, mut leaf) =
-            occupants.iter().find(|(_, _, leaf)| from_outside[*leaf as usize].is_some())?;
-        let mut trail = vec![position];
-        while let Some(Some(number)) = from_outside[leaf as usize] {
-            let opening = &self.openings[number as usize];
-            trail.push(opening.polygon.center());
-            leaf = opening.across_from(leaf);
-        }
-        // An occupant that is already outside still needs a line to be drawn.
-        trail.extend((trail.len() == 1).then(|| position + position.normalize_or(DVec3::Y) * 4.0));
-        Some(Leak { occupant, trail })
-    }
-
-    /// Whether there is open space in front of the piece.
-    pub fn is_seen(&self, shapes: &Shapes, piece: &Piece) -> bool {
-        let stop_if_open = |leaf: u32| {
-            self.spaces[leaf as usize].map_or(ControlFlow::Continue(()), ControlFlow::Break)
-        };
-        self.tree
-            .leaves_before(&piece.polygon, shapes.side(piece).side.plane.normal, stop_if_open)
-            .is_break()
-    }
+    // An occupant that is already outside still needs a line to be drawn.
+    trail.extend((trail.len() == 1).then(|| position + position.normalize_or(DVec3::Y) * 4.0));
+    trail
 }
 
 pub(crate) fn fill_outside(
@@ -133,33 +52,36 @@ pub(crate) fn fill_outside(
     occupants: &[DVec3],
     progress: &Progress,
 ) -> Result<Filled, Error> {
-    let mut rough =
-        Partition::new(Tree::build(shapes, &boundary, Effort::Quick, progress)?, |point| {
-            space_at(shapes, point)
-        });
-    let in_the_open = |(number, &point): (usize, &DVec3)| {
-        let leaf = rough.tree.leaf_at(point);
-        (point.is_finite() && space_at(shapes, point).and(rough.spaces[leaf as usize]).is_some())
-            .then_some((number, point, leaf))
+    let tree = Tree::build(shapes, &boundary, Effort::Quick, progress)?;
+    let mut rough = Partition::new(tree, CRACK_WIDTH, |point| space_at(shapes, point));
+    let is_in_the_open = |&(_, &point): &(usize, &DVec3)| {
+        point.is_finite() && space_at(shapes, point).and(rough.space_at(point)).is_some()
     };
-    let occupants: Vec<_> = occupants.iter().enumerate().filter_map(in_the_open).collect();
-    let reached = rough.flood(occupants.iter().map(|&(_, _, leaf)| leaf));
-    if occupants.is_empty() || reached[BEYOND as usize].is_some() {
-        return Ok(Filled {
-            leak: rough.leak(&occupants),
-            partition: rough,
-            boundary,
-            sealed: false,
-        });
-    }
+    let leaves: Vec<(usize, u32)> = occupants
+        .iter()
+        .enumerate()
+        .filter(is_in_the_open)
+        .map(|(number, &point)| (number, rough.tree.leaf_at(point)))
+        .collect();
 
-    for (space, reached) in rough.spaces.iter_mut().zip(reached) {
-        *space = reached.and(*space);
+    let outside = rough.flood([BEYOND], |opening, _| !opening.polygon.is_sliver(CRACK_WIDTH));
+    let leaking = leaves.iter().find(|(_, leaf)| outside[*leaf as usize] != Reached::Never);
+    let leak = leaking.map(|&(occupant, _)| Leak {
+        occupant,
+        trail: trail(&rough, &outside, occupants[occupant]),
+    });
+    if leaves.is_empty() || leak.is_some() {
+        return Ok(Filled { partition: rough, boundary, sealed: false, leak });
     }
-    (rough.openings, rough.adjacency) = (Vec::new(), Adjacency::new(0, &[]));
+    let inside = rough
+        .flood(leaves.iter().map(|&(_, leaf)| leaf), |_, leaf| outside[leaf] == Reached::Never);
+    rough.fill_unreached(&inside);
+    // From here on only its tree and spaces are needed, and the openings are the bulk of it.
+    rough.openings = Vec::new();
+
     let boundary: Vec<Piece> =
         boundary.into_par_iter().filter(|piece| rough.is_seen(shapes, piece)).collect();
     let tree = Tree::build(shapes, &boundary, Effort::Thorough, progress)?;
-    let partition = Partition::new(tree, |point| rough.spaces[rough.tree.leaf_at(point) as usize]);
+    let partition = Partition::new(tree, f64::INFINITY, |point| rough.space_at(point));
     Ok(Filled { partition, boundary, sealed: true, leak: None })
 }

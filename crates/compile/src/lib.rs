@@ -25,6 +25,8 @@ mod faces;
 mod fill;
 mod merge;
 mod output;
+mod partition;
+mod pockets;
 mod portals;
 mod progress;
 mod shapes;
@@ -96,9 +98,13 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
     progress.begin(Step::Tree, 1);
     let filled = fill::fill_outside(&shapes, boundary, &source.occupants, progress)?;
 
+    let pockets = pockets::find(&shapes, &filled, &source.occupants, progress)?;
+
     progress.begin(Step::Faces, 1);
-    let faces = faces::build(&shapes, &filled, &source.meshes, progress)?;
+    let reachable = pockets.as_ref().map_or(&filled.partition, |pockets| &pockets.reachable);
+    let faces = faces::build(&shapes, &filled.boundary, reachable, &source.meshes, progress)?;
     let mut level = cells::assemble(&shapes, &filled, faces);
+    level.solids.extend(pockets.into_iter().flat_map(|pockets| pockets.solids));
     let bsp = start.elapsed().as_secs_f64();
 
     let mut vis = 0.0;

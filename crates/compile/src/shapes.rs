@@ -81,15 +81,19 @@ impl<'a> Shapes<'a> {
         (Self { index: Bvh::new(all.iter().map(|shape| shape.bounds)), all }, skipped)
     }
 
-    /// The fills of the structural brushes at a point. Opaque ones are taken to be slightly larger,
+    /// The fills of the wanted brushes at a point. Opaque ones are taken to be slightly larger,
     /// so that cracks between them count as filled.
-    pub fn fills_at(&self, point: DVec3) -> impl Iterator<Item = Fill> {
+    pub fn fills_at(
+        &self,
+        point: DVec3,
+        is_wanted: fn(&Brush) -> bool,
+    ) -> impl Iterator<Item = Fill> {
         let near = self
             .index
             .touching(Aabb::around([point.as_vec3()]))
             .map(|shape| &self.all[shape as usize]);
         let margin = |shape: &Shape| if shape.brush.fill.is_opaque() { TOLERANCE } else { 0.0 };
-        near.filter(move |shape| shape.brush.is_structural() && shape.holds(point, margin(shape)))
+        near.filter(move |shape| is_wanted(shape.brush) && shape.holds(point, margin(shape)))
             .map(|shape| shape.brush.fill)
     }
 

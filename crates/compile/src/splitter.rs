@@ -30,17 +30,6 @@ impl Fragment {
     }
 }
 
-pub fn knob(i: usize) -> f32 {
-    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or("16 0.5 0.02 4 0.5 1".into())
-            .split(' ')
-            .map(|s| s.parse().unwrap())
-            .collect()
-    });
-    K[i]
-}
-
 /// How many planes are tried at a node.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Effort {
@@ -64,7 +53,7 @@ pub(crate) fn choose(fragments: &[Fragment], planes: &[DPlane], effort: Effort) 
             .iter()
             .map(|fragment| fragment.area * if fragment.is_hint { 64.0 } else { 1.0 })
             .sum();
-        Candidate { plane: group[0].plane, weight: area / if is_axial { 1.0 } else { knob(3) } }
+        Candidate { plane: group[0].plane, weight: area / if is_axial { 1.0 } else { 8.0 } }
     };
     let mut candidates: Vec<_> =
         fragments.chunk_by(|a, b| a.plane == b.plane).map(candidate).collect();
@@ -73,7 +62,7 @@ pub(crate) fn choose(fragments: &[Fragment], planes: &[DPlane], effort: Effort) 
     }
     let tried = match effort {
         Effort::Quick => 3,
-        Effort::Thorough => knob(0) as usize,
+        Effort::Thorough => 24,
     } + fragments.len() / 256;
     let tried = tried.min(48);
     if candidates.len() > tried {
@@ -113,6 +102,6 @@ fn score(candidate: &Candidate, plane: &DPlane, fragments: &[Fragment]) -> f32 {
     }
     let count = fragments.len() as f32;
     let balance = (front.min(back) as f32 + 1.0) / count;
-    candidate.weight.powf(knob(4)) * balance.powf((knob(2) * count).min(knob(5)))
-        / (cut as f32 + knob(1))
+    // Tuned for the tightest PVS over real maps. Among a handful of fragments balance hardly matters.
+    candidate.weight.powf(0.1) * balance.powf((count / 10.0).min(1.0)) / (cut as f32 + 0.25)
 }

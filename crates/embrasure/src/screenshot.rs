@@ -89,19 +89,6 @@ impl Difference {
 
 const LUMA: glam::Vec4 = glam::Vec4::new(0.299, 0.587, 0.114, 0.0);
 
-/// The correlation of brightness, -1 to 1, after both pictures are reduced to 160x90.
-pub fn likeness(a: &RgbaImage, b: &RgbaImage) -> f32 {
-    let [a, b] = [a, b].map(|picture| {
-        let small = imageops::thumbnail(picture, 160, 90);
-        let values: Vec<f32> =
-            small.pixels().map(|pixel| LUMA.dot(pixel.0.map(f32::from).into())).collect();
-        let mean = values.iter().sum::<f32>() / values.len() as f32;
-        values.into_iter().map(|value| value - mean).collect::<Vec<_>>()
-    });
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt().max(f32::MIN_POSITIVE)
-}
-
 /// Checks pictures against a folder of references.
 #[derive(Debug, Clone)]
 pub struct Snapshots {

@@ -53,7 +53,7 @@ impl CompiledMap {
 /// Keys that hold numbers, and how many; 0 for any number of them.
 const NUMBER_KEYS: [(&str, usize); 8] = [
     ("origin", 3),
-    ("angle", 1),
+    ("angle", 0),
     ("angles", 3),
     ("alpha", 1),
     ("_wateralpha", 1),

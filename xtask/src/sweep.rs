@@ -1,0 +1,80 @@
+//! Checks over every outside level.
+
+use crate::corpus::Corpus;
+use crate::generated::measured_compile;
+use crate::program::{Program, json, number};
+use crate::stats::{geometric_mean, greatest, least};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use std::ffi::OsString;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Check {
+    /// Every OpenArena and Quake level opens and draws something
+    Draw,
+    /// Every map compiles sealed, answers its samples and has a tight PVS
+    Compile,
+}
+
+/// The arguments that name each OpenArena level.
+pub fn openarena_sources(program: &Program, corpus: &Corpus) -> Result<Vec<Vec<OsString>>> {
+    Ok(corpus
+        .openarena_levels(program)?
+        .into_iter()
+        .map(|name| vec![corpus.openarena.clone().into(), "--level".into(), name.into()])
+        .collect())
+}
+
+fn draw(program: &Program, corpus: &Corpus) -> Result<()> {
+    let (mut sources, picture) =
+        (openarena_sources(program, corpus)?, program.scratch("level.png"));
+    sources.extend(corpus.quake_levels()?.into_iter().map(|path| vec![path.into()]));
+    for source in &sources {
+        let frame = json(
+            program
+                .command()
+                .arg("shot")
+                .args(source)
+                .args(["--size", "320x180", "-o"])
+                .arg(&picture),
+        )?;
+        let pixels = image::open(&picture)?.into_rgb8();
+        let is_blank = pixels.pixels().all(|pixel| pixel == pixels.get_pixel(0, 0));
+        ensure!(number(&frame, "triangles_drawn")? > 0.0 && !is_blank, "{source:?} shows nothing");
+    }
+    println!("{} levels open and draw", sources.len());
+    Ok(())
+}
+
+fn compile(program: &Program, corpus: &Corpus) -> Result<()> {
+    let (mut tightness, mut solid, mut memory, level) =
+        (Vec::new(), Vec::new(), Vec::new(), program.scratch("level.emb"));
+    for map in corpus.maps()? {
+        memory.push(measured_compile(program, &map.path, &level)?.1);
+        let score = map.score(program, &level)?;
+        ensure!(score.wrong == 0, "{} has {} wrong answers", map.name, score.wrong);
+        tightness.push(score.tightness);
+        solid.push(score.solid_share);
+    }
+    let (tightness, solid) = (geometric_mean(&tightness), least(&solid));
+    println!("{} maps sealed, no wrong sight line or open point", memory.len());
+    println!(
+        "solid points right: at least {:.0}% a map; tightness {tightness:.3}; peak memory {:.0} MB",
+        solid * 100.0,
+        greatest(&memory)
+    );
+    ensure!(
+        solid >= 0.98 && tightness <= 1.03,
+        "too many solid points are wrong, or the PVS is too loose"
+    );
+    Ok(())
+}
+
+pub fn run(program: &Program, corpus: &Corpus, checks: &[Check]) -> Result<()> {
+    (if checks.is_empty() { Check::value_variants() } else { checks }).iter().try_for_each(
+        |check| match check {
+            Check::Draw => draw(program, corpus),
+            Check::Compile => compile(program, corpus),
+        },
+    )
+}
