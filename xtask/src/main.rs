@@ -2,6 +2,7 @@
 
 mod compile_bench;
 mod corpus;
+mod culling_bench;
 mod frame_bench;
 mod generated;
 mod likeness;
@@ -59,6 +60,8 @@ enum Table {
     Frames,
     /// The compiler beside ericw-tools
     Compile,
+    /// Portal flow beside PVS culling
+    Culling,
     /// Generated mazes of growing size
     Scale,
 }
@@ -97,6 +100,7 @@ fn bench(args: &BenchArgs) -> Result<()> {
     args.tables.iter().try_for_each(|table| match table {
         Table::Frames => frame_bench::run(&program, &args.corpus, args.ioquake3.as_deref()),
         Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
+        Table::Culling => culling_bench::run(&program, &args.corpus),
         Table::Scale => generated::run(&program),
     })
 }

@@ -4,7 +4,7 @@ use crate::corpus::Corpus;
 use crate::generated::measured_compile;
 use crate::program::{Program, json, number};
 use crate::stats::{geometric_mean, greatest, least};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use std::ffi::OsString;
 
@@ -14,10 +14,12 @@ pub enum Check {
     Draw,
     /// Every map compiles sealed, answers its samples and has a tight PVS
     Compile,
+    /// Culling does not change the picture in any map or level
+    Verify,
 }
 
 /// The arguments that name each OpenArena level.
-pub fn openarena_sources(program: &Program, corpus: &Corpus) -> Result<Vec<Vec<OsString>>> {
+fn openarena_sources(program: &Program, corpus: &Corpus) -> Result<Vec<Vec<OsString>>> {
     Ok(corpus
         .openarena_levels(program)?
         .into_iter()
@@ -70,11 +72,48 @@ fn compile(program: &Program, corpus: &Corpus) -> Result<()> {
     Ok(())
 }
 
+fn verify(program: &Program, corpus: &Corpus) -> Result<()> {
+    let files = corpus.maps()?.into_iter().map(|map| map.path).chain(corpus.quake_levels()?);
+    let mut sources: Vec<Vec<OsString>> =
+        files.map(|path| vec![path.into(), "--views=200".into()]).collect();
+    sources.extend(
+        openarena_sources(program, corpus)?
+            .into_iter()
+            .map(|source| [source, vec!["--starts".into()]].concat()),
+    );
+    let (mut views, mut differing, mut shares) = (0.0, 0.0, Vec::new());
+    for source in &sources {
+        let run = program
+            .command()
+            .arg("verify")
+            .args(source)
+            .args(["--size", "320x180", "--json", "-o"])
+            .arg(program.scratch(""))
+            .output()?;
+        let result: serde_json::Value = serde_json::from_slice(&run.stdout)
+            .with_context(|| String::from_utf8_lossy(&run.stderr).into_owned())?;
+        if !run.status.success() {
+            println!("{source:?}: {}", result["differing"]);
+        }
+        views += number(&result, "views")?;
+        differing += number(&result, "views_differing")?;
+        shares.push(number(&result, "worst_pixel_share")?);
+    }
+    println!(
+        "{} levels, {views} views, {differing} differing; the worst in {:.3}% of pixels",
+        sources.len(),
+        greatest(&shares) * 100.0
+    );
+    ensure!(differing == 0.0, "culling changes some pictures");
+    Ok(())
+}
+
 pub fn run(program: &Program, corpus: &Corpus, checks: &[Check]) -> Result<()> {
     (if checks.is_empty() { Check::value_variants() } else { checks }).iter().try_for_each(
         |check| match check {
             Check::Draw => draw(program, corpus),
             Check::Compile => compile(program, corpus),
+            Check::Verify => verify(program, corpus),
         },
     )
 }

@@ -7,7 +7,7 @@ use crate::partition::Partition;
 use crate::shapes::{Shape, Shapes};
 use crate::tree::BEYOND;
 use embrasure_scene::convex::Polygon;
-use embrasure_scene::{Aabb, Cell, Child, Contents, Leaf, Node, Portal, Solid, SolidSide, Tree};
+use embrasure_scene::{Cell, Contents, Leaf, Solid, SolidSide};
 use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -56,27 +56,6 @@ fn solid(shape: &Shape) -> Option<Solid> {
     })
 }
 
-/// The level's tree, in which leaf 0 stands for all solid space and leaf 1 for what is beyond the
-/// world. `leaves` has an entry for each leaf of the partition.
-fn level_tree(partition: &Partition, leaves: &[Leaf]) -> Tree {
-    let mut kept = vec![Leaf { contents: Contents::Solid, cell: None }, leaves[BEYOND as usize]];
-    let mut child = |child| match child {
-        Child::Leaf(BEYOND) => Child::Leaf(1),
-        Child::Leaf(leaf) if leaves[leaf as usize].cell.is_none() => Child::Leaf(0),
-        Child::Leaf(leaf) => {
-            kept.push(leaves[leaf as usize]);
-            Child::Leaf(kept.len() as u32 - 1)
-        }
-        node => node,
-    };
-    let nodes = partition
-        .tree
-        .nodes
-        .iter()
-        .map(|node| Node { plane: node.plane.rounded(), children: node.children.map(&mut child) });
-    Tree { nodes: nodes.collect(), leaves: kept }
-}
-
 pub(crate) fn assemble(
     shapes: &Shapes,
     Filled { partition, sealed, .. }: &Filled,
@@ -90,18 +69,14 @@ pub(crate) fn assemble(
             cell: is_cell.then_some(cells.len() as u32),
         });
         if is_cell {
-            let sides = partition.sides(leaf).map(Polygon::bounds);
-            cells.push(Cell { bounds: sides.fold(Aabb::EMPTY, Aabb::union), faces: Vec::new() });
+            cells.push(Cell { bounds: partition.bounds(leaf), faces: Vec::new() });
         }
     }
     let portal = |opening: &crate::portals::Opening| {
-        let [back, front] = opening
+        let [behind, ahead] = opening
             .leaves
-            .map(|leaf| leaves[leaf as usize].cell.zip(partition.spaces[leaf as usize]));
-        let ((back, behind), (front, ahead)) = back.zip(front)?;
-        let corners = opening.polygon.0.iter().map(|corner| corner.as_vec3());
-        (behind.blocks_sight == ahead.blocks_sight)
-            .then(|| Portal { cells: [back, front], corners: corners.collect() })
+            .map(|leaf| partition.spaces[leaf as usize].map(|space| space.blocks_sight));
+        opening.portal(|leaf| leaves[leaf as usize].cell.filter(|_| behind == ahead))
     };
 
     // Faces of one cell get neighbouring numbers, so that culling finds them in few blocks.
@@ -112,21 +87,26 @@ pub(crate) fn assemble(
             } else {
                 SmallVec::new()
             },
-            built.face,
+            built,
         )
     };
     let mut placed: Vec<_> = faces
         .into_par_iter()
         .map(place)
-        .filter(|(cells, face)| face.part != 0 || !cells.is_empty() || !sealed)
+        .filter(|(cells, built)| built.face.part != 0 || !cells.is_empty() || !sealed)
         .collect();
-    placed.sort_by_key(|(cells, face)| (face.part, cells.first().copied()));
+    placed.sort_by_key(|(cells, built)| (built.face.part, cells.first().copied()));
     for (face, (in_cells, _)) in (0..).zip(&placed) {
         in_cells.iter().for_each(|&cell| cells[cell as usize].faces.push(face));
     }
     BareLevel {
-        faces: placed.into_iter().map(|(_, face)| face).collect(),
-        tree: level_tree(partition, &leaves),
+        solid_faces: (0..)
+            .zip(&placed)
+            .filter(|(_, (_, built))| built.is_solid)
+            .map(|(face, _)| face)
+            .collect(),
+        faces: placed.into_iter().map(|(_, built)| built.face).collect(),
+        tree: partition.tree.for_level(&leaves),
         portals: partition.openings.iter().filter_map(portal).collect(),
         cells,
         pvs: None,

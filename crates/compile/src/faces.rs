@@ -6,7 +6,7 @@ use crate::partition::Partition;
 use crate::shapes::{Piece, Shapes};
 use crate::triangulate::{Junctions, triangles};
 use crate::weld::Welder;
-use crate::{Brush, Error, Fill, Progress, Side, Surface};
+use crate::{Brush, Error, Fill, Mesh, Progress, Side, Surface};
 use embrasure_scene::{Face, Vertex};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -15,6 +15,8 @@ use rayon::prelude::*;
 pub(crate) struct Built {
     pub face: Face,
     pub is_polygon: bool,
+    /// Whether its triangles stop traces; a brush does that for its own.
+    pub is_solid: bool,
 }
 
 /// Colours a vertex by its direction alone, so that the shapes of a level with no light can be read.
@@ -131,7 +133,7 @@ pub(crate) fn build(
     shapes: &Shapes,
     boundary: &[Piece],
     reachable: &Partition,
-    meshes: &[Face],
+    meshes: &[Mesh],
     progress: &Progress,
 ) -> Result<Vec<Built>, Error> {
     let pieces = visible_pieces(shapes, boundary, reachable, progress);
@@ -148,9 +150,13 @@ pub(crate) fn build(
     let polygons = keyed
         .par_chunk_by(|a, b| a.0.0 == b.0.0)
         .flat_map_iter(of_part)
-        .map(|face| Built { face, is_polygon: true });
+        .map(|face| Built { face, is_polygon: true, is_solid: false });
     let mut all: Vec<Built> = polygons.collect();
-    all.extend(meshes.iter().map(|mesh| Built { face: mesh.clone(), is_polygon: false }));
+    all.extend(meshes.iter().map(|mesh| Built {
+        face: mesh.face.clone(),
+        is_polygon: false,
+        is_solid: mesh.is_solid,
+    }));
     all.iter_mut()
         .flat_map(|built| &mut built.face.vertices)
         .for_each(|vertex| *vertex = shaded(*vertex));

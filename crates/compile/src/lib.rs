@@ -21,14 +21,17 @@
 
 mod cells;
 mod csg;
+mod declared;
 mod faces;
 mod fill;
+mod gates;
 mod merge;
 mod output;
 mod partition;
 mod pockets;
 mod portals;
 mod progress;
+mod rebuild;
 mod shapes;
 mod source;
 mod splitter;
@@ -37,10 +40,13 @@ mod triangulate;
 mod vis;
 mod weld;
 
+pub use declared::{Doorway, Room, declare};
 pub use faces::shaded;
+pub use gates::GateCutter;
 pub use output::{BareLevel, Compiled, Leak, Seconds, SkippedBrush};
 pub use progress::{Progress, Step};
-pub use source::{Brush, Fill, Side, Source, Surface};
+pub use rebuild::{SolidLeaves, rebuild_portals, solids_of_tree};
+pub use source::{Brush, Fill, Mesh, Side, Source, Surface};
 pub use vis::visibility;
 
 use std::time::Instant;

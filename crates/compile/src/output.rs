@@ -20,6 +20,8 @@ pub struct BareLevel {
     pub pvs: Option<Pvs>,
     /// The brushes' volumes.
     pub solids: Vec<Solid>,
+    /// The faces whose triangles stop traces.
+    pub solid_faces: Vec<u32>,
     /// Whether the outside was filled.
     pub sealed: bool,
 }
@@ -31,9 +33,18 @@ impl BareLevel {
         materials: Vec<Material>,
         textures: Vec<Texture>,
     ) -> Result<LevelData, Invalid> {
-        let Self { faces, tree, cells, portals, pvs, solids, sealed } = self;
+        let Self { faces, tree, cells, portals, pvs, solids, solid_faces, sealed } = self;
         let model = Model::new(ModelData { faces, materials, textures, lightmap: None })?;
-        Ok(LevelData { tree, cells, portals, pvs, solids, sealed, ..LevelData::new(model) })
+        Ok(LevelData {
+            tree,
+            cells,
+            portals,
+            pvs,
+            solids,
+            solid_faces,
+            sealed,
+            ..LevelData::new(model)
+        })
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::portals::{Adjacency, Opening, openings};
 use crate::shapes::{Piece, Shapes};
 use crate::tree::{BEYOND, Tree};
-use embrasure_scene::Contents;
 use embrasure_scene::convex::Polygon;
+use embrasure_scene::{Aabb, Contents, SolidSide};
 use glam::DVec3;
 use rayon::prelude::*;
 use std::collections::VecDeque;
@@ -35,24 +35,28 @@ pub(crate) struct Partition {
 }
 
 impl Partition {
-    /// No boundary runs through a leaf, so looking at its middle tells what is in all of it. That
-    /// can mislead in a leaf that is thin or reaches through a crack, so a solid verdict is checked
-    /// near each corner of any leaf whose middle is within `doubt` metres of its surface.
-    pub fn new(tree: Tree, doubt: f64, space_at: impl Fn(DVec3) -> Option<Space> + Sync) -> Self {
-        let openings = openings(&tree, |_| true);
-        let mut partition = Self {
+    /// Finds the openings, and leaves `spaces` empty.
+    pub fn unclassified(tree: Tree) -> Self {
+        let openings = openings(&tree);
+        Self {
             adjacency: Adjacency::new(tree.leaves, &openings),
             tree,
             openings,
             spaces: Vec::new(),
-        };
+        }
+    }
+
+    /// No boundary runs through a leaf, so looking at its middle tells what is in all of it. That
+    /// can mislead in a leaf that is thin or reaches through a crack, so a solid verdict is checked
+    /// near each corner of any leaf whose middle is within `doubt` metres of its surface.
+    pub fn new(tree: Tree, doubt: f64, space_at: impl Fn(DVec3) -> Option<Space> + Sync) -> Self {
+        let mut partition = Self::unclassified(tree);
         let space = |leaf: u32| {
             if leaf == BEYOND {
                 return space_at(DVec3::splat(f32::MAX.into()));
             }
             let corners = || partition.sides(leaf).flat_map(|polygon| &polygon.0);
-            corners().next()?;
-            let middle = corners().sum::<DVec3>() / corners().count() as f64;
+            let middle = partition.middle(leaf)?;
             let is_near = |side: &Polygon| {
                 side.vector_area().normalize().dot(middle - side.0[0]).abs() < doubt
             };
@@ -66,6 +70,31 @@ impl Partition {
     /// The polygons that make up a leaf's surface. They may face either way.
     pub fn sides(&self, leaf: u32) -> impl Iterator<Item = &Polygon> {
         self.adjacency.of(leaf).iter().map(|&opening| &self.openings[opening as usize].polygon)
+    }
+
+    /// The mean of a leaf's corners; none if it is too thin to have any.
+    pub fn middle(&self, leaf: u32) -> Option<DVec3> {
+        let corners = || self.sides(leaf).flat_map(|polygon| &polygon.0);
+        corners().next().map(|_| corners().sum::<DVec3>() / corners().count() as f64)
+    }
+
+    pub fn bounds(&self, leaf: u32) -> Aabb {
+        self.sides(leaf).map(Polygon::bounds).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// The planes around a leaf.
+    pub fn solid_sides(&self, leaf: u32) -> Vec<SolidSide> {
+        let openings =
+            self.adjacency.of(leaf).iter().map(|&opening| &self.openings[opening as usize]);
+        let mut nodes: Vec<_> =
+            openings.map(|opening| (opening.node, opening.leaves[0] == leaf)).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let side = |(node, is_behind): (u32, bool)| {
+            let plane = self.tree.nodes[node as usize].plane.rounded();
+            SolidSide { plane: if is_behind { plane } else { plane.flipped() }, material: None }
+        };
+        nodes.into_iter().map(side).collect()
     }
 
     pub fn space_at(&self, point: DVec3) -> Option<Space> {

@@ -8,7 +8,7 @@ use crate::shapes::Shapes;
 use crate::splitter::Effort;
 use crate::tree::Tree;
 use crate::{Brush, Error, Fill, Progress, Surface};
-use embrasure_scene::{Contents, Plane, Role, Solid, SolidSide};
+use embrasure_scene::{Contents, Role, Solid};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -24,22 +24,6 @@ fn is_closed_detail(brush: &Brush) -> bool {
         && !brush.is_structural()
         && brush.fill == Fill::Solid
         && brush.sides.iter().all(|side| side.surface == Surface::Drawn)
-}
-
-fn solid(partition: &Partition, leaf: u32) -> Solid {
-    let mut sides: Vec<SolidSide> = Vec::new();
-    for opening in
-        partition.adjacency.of(leaf).iter().map(|&number| &partition.openings[number as usize])
-    {
-        let normal = opening.polygon.vector_area().normalize()
-            * if opening.leaves[0] == leaf { 1.0 } else { -1.0 };
-        let plane =
-            Plane { normal: normal.as_vec3(), offset: normal.dot(opening.polygon.0[0]) as f32 };
-        if !sides.iter().any(|side| side.plane.normal.abs_diff_eq(plane.normal, 1e-6)) {
-            sides.push(SolidSide { plane, material: None });
-        }
-    }
-    Solid { sides, contents: Contents::Solid, role: Role::Wall, part: 0 }
 }
 
 /// `None` if the level has no such detail, or is not sealed.
@@ -86,8 +70,12 @@ pub(crate) fn find(
     let pockets = reachable.fill_unreached(&reached);
     // With every occupant buried in detail, there is no telling which hollow is the level.
     let is_anything_left = reachable.spaces.iter().any(Option::is_some);
-    Ok(is_anything_left.then(|| Pockets {
-        solids: pockets.into_iter().map(|leaf| solid(&reachable, leaf)).collect(),
-        reachable,
-    }))
+    let solid = |leaf| Solid {
+        sides: reachable.solid_sides(leaf),
+        contents: Contents::Solid,
+        role: Role::Wall,
+        part: 0,
+    };
+    let solids = pockets.into_iter().map(solid).filter(|solid| solid.sides.len() >= 4).collect();
+    Ok(is_anything_left.then_some(Pockets { solids, reachable }))
 }

@@ -2,8 +2,8 @@
 
 use crate::TOLERANCE;
 use crate::tree::Tree;
-use embrasure_scene::Child;
 use embrasure_scene::convex::Polygon;
+use embrasure_scene::{Child, Portal};
 use rayon::prelude::*;
 use std::ops::ControlFlow::Continue;
 
@@ -13,17 +13,26 @@ pub(crate) struct Opening {
     /// The leaf behind the polygon, then the one in front.
     pub leaves: [u32; 2],
     pub polygon: Polygon,
+    /// The node whose plane it is in.
+    pub node: u32,
 }
 
 impl Opening {
+    /// Its portal, if there is a cell on both sides.
+    pub fn portal(&self, cell_of: impl Fn(u32) -> Option<u32>) -> Option<Portal> {
+        Some(Portal {
+            cells: [cell_of(self.leaves[0])?, cell_of(self.leaves[1])?],
+            corners: self.polygon.corners(),
+        })
+    }
+
     pub fn across_from(&self, leaf: u32) -> u32 {
         self.leaves[usize::from(self.leaves[0] == leaf)]
     }
 }
 
 /// Each node's plane, cut down to the node's own space, is cut up among the leaves on both sides.
-/// Only leaves that are `wanted` get openings.
-pub(crate) fn openings(tree: &Tree, wanted: impl Fn(u32) -> bool + Sync) -> Vec<Opening> {
+pub(crate) fn openings(tree: &Tree) -> Vec<Opening> {
     let mut parents = vec![None; tree.nodes.len()];
     for (number, node) in tree.nodes.iter().enumerate() {
         for (child, bound) in node.children.into_iter().zip([node.plane.flipped(), node.plane]) {
@@ -32,18 +41,19 @@ pub(crate) fn openings(tree: &Tree, wanted: impl Fn(u32) -> bool + Sync) -> Vec<
             }
         }
     }
-    let of_node = |(node, parent): (&crate::tree::Node, &Option<(usize, _)>)| {
-        let bounds =
-            std::iter::successors(*parent, |(above, _)| parents[*above]).map(|(_, bound)| bound);
+    let of_node = |(number, node): (usize, &crate::tree::Node)| {
+        let bounds = std::iter::successors(parents[number], |(above, _)| parents[*above])
+            .map(|(_, bound)| bound);
         let ([front, back], normal, mut found) = (node.children, node.plane.normal, Vec::new());
         if let Some(whole) = Polygon::within(&node.plane, bounds) {
             _ = tree.distribute::<()>(front, whole, normal, &mut |ahead, part| {
-                if !wanted(ahead) {
-                    return Continue(());
-                }
                 tree.distribute(back, part, -normal, &mut |behind, polygon| {
-                    if wanted(behind) && behind != ahead && !polygon.is_sliver(TOLERANCE / 8.0) {
-                        found.push(Opening { leaves: [behind, ahead], polygon });
+                    if behind != ahead && !polygon.is_sliver(TOLERANCE / 8.0) {
+                        found.push(Opening {
+                            leaves: [behind, ahead],
+                            polygon,
+                            node: number as u32,
+                        });
                     }
                     Continue(())
                 })
@@ -51,7 +61,7 @@ pub(crate) fn openings(tree: &Tree, wanted: impl Fn(u32) -> bool + Sync) -> Vec<
         }
         found
     };
-    tree.nodes.par_iter().zip(&parents).flat_map_iter(of_node).collect()
+    tree.nodes.par_iter().enumerate().flat_map_iter(of_node).collect()
 }
 
 /// The openings of each leaf, as places in the list of all.

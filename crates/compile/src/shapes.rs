@@ -47,6 +47,11 @@ impl<'a> Shape<'a> {
         Ok(Self { brush, sides, bounds })
     }
 
+    /// A point inside.
+    pub fn middle(&self) -> DVec3 {
+        self.sides.iter().map(|side| side.polygon.center()).sum::<DVec3>() / self.sides.len() as f64
+    }
+
     /// Whether the point is inside, or outside by at most `margin` metres.
     fn holds(&self, point: DVec3, margin: f64) -> bool {
         self.sides.iter().all(|side| side.side.plane.distance(point) <= margin)
@@ -95,6 +100,13 @@ impl<'a> Shapes<'a> {
         let margin = |shape: &Shape| if shape.brush.fill.is_opaque() { TOLERANCE } else { 0.0 };
         near.filter(move |shape| is_wanted(shape.brush) && shape.holds(point, margin(shape)))
             .map(|shape| shape.brush.fill)
+    }
+
+    /// The shapes that the point is in.
+    pub fn holding(&self, point: DVec3) -> impl Iterator<Item = u32> {
+        self.index
+            .touching(Aabb::around([point.as_vec3()]))
+            .filter(move |&shape| self.all[shape as usize].holds(point, 0.0))
     }
 
     pub fn side(&self, piece: &Piece) -> &ShapeSide<'a> {

@@ -10,10 +10,19 @@ pub struct Source {
     /// Where two of a kind have faces in the same place, the later one's shows.
     pub brushes: Vec<Brush>,
     /// Ready-made triangles, such as curved surfaces. They seal and hide nothing.
-    pub meshes: Vec<Face>,
+    pub meshes: Vec<Mesh>,
     /// Points that are meant to be inside the level. Space that none can reach is filled, and one
     /// that can reach the outside is a leak.
     pub occupants: Vec<DVec3>,
+}
+
+/// Triangles that are drawn as they are.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mesh {
+    /// The triangles.
+    pub face: Face,
+    /// Whether they stop traces.
+    pub is_solid: bool,
 }
 
 /// What a brush is made of. Where brushes overlap, the greatest wins.

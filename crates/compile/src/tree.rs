@@ -4,12 +4,12 @@ use crate::shapes::{Piece, Shapes};
 use crate::splitter::{self, Effort, Fragment};
 use crate::{Error, Progress, Surface, TOLERANCE};
 use embrasure_scene::convex::{DPlane, Placement, Polygon, ROUNDING};
-use embrasure_scene::{Aabb, Child};
+use embrasure_scene::{Aabb, Child, Contents, Leaf};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
 /// The deepest tree that is built; it keeps the recursion within a thread's stack.
-const MAX_DEPTH: usize = 1024;
+pub(crate) const MAX_DEPTH: usize = 1024;
 /// Metres of open space between the brushes and the box that ends the world.
 const MARGIN: f32 = 2.0;
 /// Fewer fragments than this are not worth another thread.
@@ -113,31 +113,60 @@ impl Tree {
         let world = shapes
             .all
             .iter()
-            .fold(Aabb::around([glam::Vec3::ZERO]), |all, shape| all.union(shape.bounds))
+            .map(|shape| shape.bounds)
+            .reduce(Aabb::union)
+            .unwrap_or(Aabb::around([glam::Vec3::ZERO]))
             .grown(MARGIN);
-        let walls = DVec3::AXES
-            .into_iter()
-            .flat_map(|axis| [(axis, world.max.ceil()), (-axis, world.min.floor())]);
-        let wall = |((normal, corner), next): ((DVec3, glam::Vec3), u32)| Node {
-            plane: DPlane { normal, offset: normal.dot(corner.as_dvec3()) },
-            children: [Child::Leaf(BEYOND), Child::Node(next)],
-        };
-        let mut tree = Self { nodes: walls.zip(1..).map(wall).collect(), leaves: 1 };
+        let mut tree = Self::boxed(Aabb { min: world.min.floor(), max: world.max.ceil() });
         tree.nodes[5].children[1] = tree.append(root, &builder.planes);
         Ok(tree)
     }
 
+    /// Just the six nodes of the box. What is inside becomes the back child of the last.
+    pub fn boxed(bounds: Aabb) -> Self {
+        let wall =
+            |(plane, next)| Node { plane, children: [Child::Leaf(BEYOND), Child::Node(next)] };
+        Self { nodes: DPlane::around(bounds).zip(1..).map(wall).collect(), leaves: 1 }
+    }
+
+    pub fn add_leaf(&mut self) -> Child {
+        self.leaves += 1;
+        Child::Leaf(self.leaves as u32 - 1)
+    }
+
+    /// Its children are still to be set.
+    pub fn add_node(&mut self, plane: DPlane) -> Child {
+        self.nodes.push(Node { plane, children: [Child::Leaf(BEYOND); 2] });
+        Child::Node(self.nodes.len() as u32 - 1)
+    }
+
     fn append(&mut self, branch: Branch, planes: &[DPlane]) -> Child {
-        let Some(fork) = branch else {
-            self.leaves += 1;
-            return Child::Leaf(self.leaves as u32 - 1);
-        };
-        let place = self.nodes.len();
-        self.nodes
-            .push(Node { plane: planes[fork.plane as usize], children: [Child::Leaf(BEYOND); 2] });
-        let [front, back] = fork.children;
+        let Some(fork) = branch else { return self.add_leaf() };
+        let (place, node, [front, back]) =
+            (self.nodes.len(), self.add_node(planes[fork.plane as usize]), fork.children);
         self.nodes[place].children = [self.append(front, planes), self.append(back, planes)];
-        Child::Node(place as u32)
+        node
+    }
+
+    /// The tree as a level keeps it, given an entry for each leaf. There, leaf 0 stands for all solid
+    /// space and leaf 1 for what is beyond the world.
+    pub fn for_level(&self, leaves: &[Leaf]) -> embrasure_scene::Tree {
+        let mut kept =
+            vec![Leaf { contents: Contents::Solid, cell: None }, leaves[BEYOND as usize]];
+        let mut child = |child| match child {
+            Child::Leaf(BEYOND) => Child::Leaf(1),
+            Child::Leaf(leaf) if leaves[leaf as usize].cell.is_none() => Child::Leaf(0),
+            Child::Leaf(leaf) => {
+                kept.push(leaves[leaf as usize]);
+                Child::Leaf(kept.len() as u32 - 1)
+            }
+            node => node,
+        };
+        let node = |node: &Node| embrasure_scene::Node {
+            plane: node.plane.rounded(),
+            children: node.children.map(&mut child),
+        };
+        embrasure_scene::Tree { nodes: self.nodes.iter().map(node).collect(), leaves: kept }
     }
 
     pub fn leaf_at(&self, point: DVec3) -> u32 {

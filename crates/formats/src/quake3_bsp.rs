@@ -11,6 +11,16 @@ use std::ops::Range;
 pub const LIGHTMAP_SIZE: usize = 128;
 /// The surface flag of faces that are not drawn.
 pub const SURFACE_NO_DRAW: u32 = 0x80;
+/// The surface flag of sky.
+pub const SURFACE_SKY: u32 = 0x4;
+/// The content flag of walls.
+pub const CONTENTS_SOLID: u32 = 1;
+/// The content flag of area portals.
+pub const CONTENTS_AREA_PORTAL: u32 = 0x8000;
+/// The content flag of what stops only players.
+pub const CONTENTS_PLAYER_CLIP: u32 = 0x1_0000;
+/// The content flag of triggers.
+pub const CONTENTS_TRIGGER: u32 = 0x4000_0000;
 /// The content flags of lava, slime and water.
 pub const CONTENTS_LIQUIDS: [u32; 3] = [8, 16, 32];
 

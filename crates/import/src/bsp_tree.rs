@@ -24,9 +24,11 @@ pub(crate) fn node(plane: Plane, children: [i32; 2]) -> Node {
     }
 }
 
-/// For each face, the model that it belongs to, if that is the world or shown by an entity.
-pub(crate) fn parts_of_faces(
+/// For each face, the model that it belongs to, if that is shown by an entity, or is the world and
+/// the face is among those `listed` by open leaves. The games never draw the others.
+pub(crate) fn parts_of_faces<'a>(
     face_count: usize,
+    listed: impl Iterator<Item = &'a u32>,
     models: impl Iterator<Item = Range<usize>> + Clone,
     entities: &[embrasure_scene::Entity],
 ) -> Result<Vec<Option<u32>>, Cause> {
@@ -36,6 +38,15 @@ pub(crate) fn parts_of_faces(
     let mut parts = vec![None; face_count];
     for (part, faces) in (0..).zip(models).filter(|(part, _)| *part == 0 || shown.contains(part)) {
         parts[faces].fill(Some(part));
+    }
+    let mut is_listed = vec![false; face_count];
+    listed.for_each(|&face| is_listed[face as usize] = true);
+    if is_listed.contains(&true) {
+        parts
+            .iter_mut()
+            .zip(is_listed)
+            .filter(|(part, is_listed)| **part == Some(0) && !is_listed)
+            .for_each(|(part, _)| *part = None);
     }
     Ok(parts)
 }

@@ -163,6 +163,7 @@ pub(crate) fn looks(
     let (scripts, mut classic, mut textures) =
         (Scripts::load(&files, report), Classic::new(&files, &paletted)?, TextureList::default());
     let look = |MaterialName { name, opacity }: &MaterialName| match script_for(&scripts, name) {
+        _ if name.is_empty() => Ok((Material::cover(), false)),
         Some(script) => {
             let material =
                 Translator { textures: &mut textures, report }.material(script, Lighting::Vertex);

@@ -1,8 +1,12 @@
 //! What the entities of the Quake family mean to a viewer.
 
+use crate::{Cause, Report, switches};
 use embrasure_formats::entities::Keys;
-use embrasure_scene::{BrushObject, ColorSpace, Entity, LevelData, LightStyles, Start, map_space};
+use embrasure_scene::{
+    BrushObject, ColorSpace, Entity, Level, LevelData, LightStyles, Role, Start, map_space,
+};
 use glam::{Affine3A, Vec3};
+use std::collections::HashMap;
 
 /// In order of preference.
 const START_CLASSES: [&str; 8] = [
@@ -38,12 +42,46 @@ pub(crate) fn from_keys(all: Vec<Keys>) -> Vec<Entity> {
     all.into_iter().map(|keys| Entity { keys }).collect()
 }
 
-/// The part of the level's model that an entity shows: the number in its `"model" "*N"`.
+/// What a brush entity is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Solid,
+    Illusionary,
+    Trigger,
+    Region,
+    AreaPortal,
+}
+
+impl Purpose {
+    pub fn of(entity: &Entity) -> Self {
+        match entity.class().to_lowercase().as_str() {
+            "func_illusionary" => Self::Illusionary,
+            "func_region" => Self::Region,
+            "func_areaportal" => Self::AreaPortal,
+            class if class.starts_with("trigger") || class == "func_ladder" => Self::Trigger,
+            _ => Self::Solid,
+        }
+    }
+}
+
+/// The part of the level's model that belongs to an entity: the number in its `"model" "*N"`.
+pub(crate) fn part(entity: &Entity) -> Option<u32> {
+    entity.get("model")?.trim().strip_prefix('*')?.parse().ok().filter(|&part| part > 0)
+}
+
+/// Its part, if that is drawn.
 pub(crate) fn visible_part(entity: &Entity) -> Option<u32> {
-    let class = entity.class().to_lowercase();
-    let is_tool = class.starts_with("trigger")
-        || ["func_areaportal", "func_ladder"].contains(&class.as_str());
-    entity.get("model")?.trim().strip_prefix('*')?.parse().ok().filter(|&part| part > 0 && !is_tool)
+    part(entity).filter(|_| matches!(Purpose::of(entity), Purpose::Solid | Purpose::Illusionary))
+}
+
+/// The entity of each part.
+pub(crate) fn owners(entities: &[Entity]) -> HashMap<u32, &Entity> {
+    entities.iter().filter_map(|entity| Some((part(entity)?, entity))).collect()
+}
+
+/// Where its part starts.
+pub(crate) fn transform(entity: &Entity) -> Affine3A {
+    Affine3A::from_translation(map_space::position(origin(entity)))
 }
 
 fn origin(entity: &Entity) -> Vec3 {
@@ -82,17 +120,33 @@ fn light_styles(entities: &[Entity]) -> LightStyles {
 }
 
 /// Adds everything that follows from a level's entities.
-pub(crate) fn describe(data: LevelData, entities: Vec<Entity>, eye_height: f32) -> LevelData {
-    let brush_object = |(number, entity): (u32, &Entity)| {
-        let transform = Affine3A::from_translation(map_space::position(origin(entity)));
-        Some(BrushObject { entity: number, part: visible_part(entity)?, transform })
-    };
-    LevelData {
-        brush_objects: (0..).zip(&entities).filter_map(brush_object).collect(),
-        starts: starts(&entities, eye_height),
-        light_styles: light_styles(&entities),
-        color_space: ColorSpace::Gamma,
-        entities,
-        ..data
+pub(crate) fn finish(
+    mut data: LevelData,
+    entities: Vec<Entity>,
+    eye_height: f32,
+    report: &mut Report,
+) -> Result<Level, Cause> {
+    let owners = owners(&entities);
+    for solid in &mut data.solids {
+        match owners.get(&solid.part).map(|owner| Purpose::of(owner)) {
+            None | Some(Purpose::Solid) => {}
+            Some(Purpose::AreaPortal) => solid.role = Role::AreaPortal,
+            Some(_) => solid.role = Role::Passable,
+        }
     }
+    let brush_object = |(number, entity): (u32, &Entity)| {
+        Some(BrushObject {
+            entity: number,
+            part: visible_part(entity)?,
+            transform: transform(entity),
+        })
+    };
+    data.brush_objects = (0..).zip(&entities).filter_map(brush_object).collect();
+    data.starts = starts(&entities, eye_height);
+    data.light_styles = light_styles(&entities);
+    data.color_space = ColorSpace::Gamma;
+    data.entities = entities;
+    data.regions = switches::regions(&data);
+    switches::cut_gates(&mut data, report)?;
+    Ok(Level::new(data)?)
 }

@@ -23,12 +23,12 @@ const CONTENTS: [Contents; 6] = [
 ];
 const ROLES: [Role; 4] = [Role::Wall, Role::Clip, Role::Passable, Role::AreaPortal];
 const NONE: u32 = u32::MAX;
-const TAGS: [&[u8; 4]; 9] =
-    [b"ENTS", b"MATS", b"FILE", b"FACE", b"TREE", b"CELL", b"PORT", b"SOLI", b"pvs "];
+const TAGS: [&[u8; 4]; 10] =
+    [b"ENTS", b"MATS", b"FILE", b"FACE", b"TREE", b"CELL", b"PORT", b"SOLI", b"MESH", b"pvs "];
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MaterialName {
-    /// The texture's name in the map, in lower case.
+    /// The texture's name in the map, in lower case; empty for plain black.
     pub name: String,
     /// Of 255.
     pub opacity: u8,
@@ -78,7 +78,7 @@ impl LevelFile {
         let data = self
             .level
             .with_materials(looks.into_iter().map(|(material, _)| material).collect(), textures)?;
-        Ok(Level::new(entities::describe(data, self.entities, QUAKE_EYE_HEIGHT))?)
+        entities::finish(data, self.entities, QUAKE_EYE_HEIGHT, report)
     }
 
     pub fn to_bytes(&self) -> Read<Vec<u8>> {
@@ -148,6 +148,7 @@ impl LevelFile {
                 });
             });
         });
+        out.chunk(b"MESH", |out| out.values(&level.solid_faces));
         if let Some(pvs) = &level.pvs {
             let write_row = |out: &mut Writer, cell: u32| {
                 let mut packed = Vec::new();
@@ -212,6 +213,7 @@ impl LevelFile {
                 .get(b"PORT")?
                 .list(|from| Ok(Portal { cells: from.value()?, corners: from.values()? }))?,
             solids: chunks.get(b"SOLI")?.list(solid)?,
+            solid_faces: chunks.get(b"MESH")?.values()?,
             pvs: rows
                 .map(|rows| {
                     Pvs::from_rows(rows.len(), |cell, row| zero_runs::unpack(&rows[cell], row))

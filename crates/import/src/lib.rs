@@ -20,6 +20,7 @@ mod revis;
 mod scripts;
 mod search;
 mod sprites;
+mod switches;
 
 pub use map::CompiledMap;
 pub use open::{

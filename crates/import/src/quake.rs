@@ -5,11 +5,12 @@ use crate::classic::{self, Classic, Kind};
 use crate::entities::{self, QUAKE_EYE_HEIGHT};
 use crate::images::{PLACEHOLDER_SIZE, TextureList};
 use crate::{Cause, Report};
+use embrasure_compile::{SolidLeaves, rebuild_portals, solids_of_tree};
 use embrasure_formats::Files;
 use embrasure_formats::quake_bsp::{self as format, Bsp};
 use embrasure_scene::{
     Cell, Contents, Entity, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pass, Pvs,
-    Tree, Vertex, map_space,
+    Solid, Tree, Vertex, map_space,
 };
 use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
@@ -37,8 +38,16 @@ pub(crate) fn import(
     )?;
     let (tree, cells) = cells(&bsp)?;
     let pvs = pvs(&bsp)?.filter(|pvs| !hides_clear_liquid(pvs, &tree, &model));
-    let data = LevelData { sealed: tree.is_closed(), tree, cells, pvs, ..LevelData::new(model) };
-    Ok(Level::new(entities::describe(data, entities, QUAKE_EYE_HEIGHT))?)
+    let mut data = LevelData {
+        sealed: tree.is_closed(),
+        tree,
+        cells,
+        pvs,
+        solids: part_solids(&bsp)?,
+        ..LevelData::new(model)
+    };
+    rebuild_portals(&mut data, SolidLeaves::Everything)?;
+    entities::finish(data, entities, QUAKE_EYE_HEIGHT, report)
 }
 
 /// The lighting lump in colour: from the `.lit` file if there is a fitting one.
@@ -73,13 +82,14 @@ fn model(
     files: &Files,
     report: &mut Report,
 ) -> Result<Model, Cause> {
+    let listed = bsp.leaves.iter().skip(1).flat_map(|leaf| &bsp.leaf_faces[leaf.faces.clone()]);
     let parts = bsp_tree::parts_of_faces(
         bsp.faces.len(),
+        listed,
         bsp.models.iter().map(format::Model::faces),
         entities,
     )?;
-    let owners: HashMap<u32, &Entity> =
-        entities.iter().filter_map(|e| Some((entities::visible_part(e)?, e))).collect();
+    let owners = entities::owners(entities);
     let paletted = bsp
         .textures
         .iter()
@@ -139,6 +149,55 @@ fn contents(leaf: &format::Leaf) -> Contents {
     }
 }
 
+/// One model's tree. The nodes of all models share a lump; `is_used` keeps each to one place.
+fn tree(
+    bsp: &Bsp,
+    root: i32,
+    is_used: &mut [bool],
+    leaf: impl Fn(u32) -> Leaf,
+) -> Result<Tree, Cause> {
+    let (mut tree, mut sources) = (Tree { nodes: Vec::new(), leaves: Vec::new() }, Vec::new());
+    let mut renumbered = |child: i32, sources: &mut Vec<usize>| {
+        if child < 0 {
+            tree.leaves.push(leaf(!child as u32));
+            return Ok(-(tree.leaves.len() as i32));
+        }
+        sources.push(child as usize);
+        let is_new = !std::mem::replace(&mut is_used[child as usize], true);
+        is_new
+            .then_some(sources.len() as i32 - 1)
+            .ok_or_else(|| format!("node {child} is reached twice"))
+    };
+    renumbered(root, &mut sources)?;
+    while let Some(node) = sources.get(tree.nodes.len()).map(|&source| &bsp.nodes[source]) {
+        let plane = bsp.planes[node.plane as usize];
+        let children = [
+            renumbered(node.children[0], &mut sources)?,
+            renumbered(node.children[1], &mut sources)?,
+        ];
+        tree.nodes.push(bsp_tree::node(map_space::plane(plane.normal, plane.offset), children));
+    }
+    Ok(tree)
+}
+
+/// The solid leaves of each brush entity.
+fn part_solids(bsp: &Bsp) -> Result<Vec<Solid>, Cause> {
+    let (mut solids, mut is_used) = (Vec::new(), vec![false; bsp.nodes.len()]);
+    // Some compilers give a model that has no tree of its own the root 0.
+    for (part, model) in (0..).zip(&bsp.models).skip(1).filter(|(_, model)| model.root != 0) {
+        let tree = tree(bsp, model.root, &mut is_used, |leaf| Leaf {
+            contents: contents(&bsp.leaves[leaf as usize]),
+            cell: None,
+        })?;
+        solids.extend(solids_of_tree(
+            &tree,
+            map_space::bounds(model.bounds[0] - 2.0, model.bounds[1] + 2.0),
+            part,
+        )?);
+    }
+    Ok(solids)
+}
+
 /// Leaf `n + 1` becomes cell `n`, as in the rows of the PVS.
 fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>), Cause> {
     let world = &bsp.models[0];
@@ -147,18 +206,9 @@ fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>), Cause> {
             contents(leaf) < Contents::Sky && (1..=world.visible_leaves).contains(&number);
         Leaf { contents: contents(leaf), cell: is_open.then(|| number - 1) }
     };
-    let node = |node: &format::Node| {
-        let plane = bsp.planes[node.plane as usize];
-        bsp_tree::node(map_space::plane(plane.normal, plane.offset), node.children)
-    };
-    let tree = match world.root {
-        0 => Tree {
-            nodes: bsp.nodes.iter().map(node).collect(),
-            leaves: (0..).zip(&bsp.leaves).map(leaf).collect(),
-        },
-        ..0 => Tree::default(),
-        _ => return Err("the world's tree does not start at node 0".into()),
-    };
+    let tree = tree(bsp, world.root, &mut vec![false; bsp.nodes.len()], |number| {
+        leaf((number, &bsp.leaves[number as usize]))
+    })?;
     let cell = |leaf: &format::Leaf| Cell {
         // The corners may have been cut to whole units.
         bounds: map_space::bounds(leaf.bounds[0] - 1.0, leaf.bounds[1] + 1.0),

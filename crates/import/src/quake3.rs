@@ -7,11 +7,12 @@ use crate::lighting::Lighting;
 use crate::patches::{self, Patch};
 use crate::scripts::{self, Scripts, Translator};
 use crate::{Cause, Report, entities, sprites};
+use embrasure_compile::{SolidLeaves, rebuild_portals};
 use embrasure_formats::Files;
 use embrasure_formats::quake3_bsp::{self as format, Bsp, LIGHTMAP_SIZE};
 use embrasure_scene::{
-    Aabb, Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs,
-    Source, Stage, Tree, Vertex, map_space,
+    Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs, Role,
+    Solid, SolidSide, Source, Stage, Tree, Vertex, map_space,
 };
 use glam::{IVec3, UVec2, Vec3};
 use image::RgbImage;
@@ -31,8 +32,16 @@ pub(crate) fn import(
     check_total(bsp.faces.iter().map(|face| face.indices.range().len() / 3), "triangles")?;
     check_total(bsp.leaves.iter().map(|leaf| leaf.faces.range().len()), "leaf faces")?;
     let entities = entities::from_keys(std::mem::take(&mut bsp.entities));
+    check_total(bsp.brushes.iter().map(|brush| brush.sides.range().len()), "brush sides")?;
+    check_total(bsp.models.iter().map(|model| model.brushes.range().len()), "model brushes")?;
+    let listed = bsp
+        .leaves
+        .iter()
+        .filter(|leaf| leaf.cluster >= 0)
+        .flat_map(|leaf| &bsp.leaf_faces[leaf.faces.range()]);
     let parts = bsp_tree::parts_of_faces(
         bsp.faces.len(),
+        listed,
         bsp.models.iter().map(|model| model.faces.range()),
         &entities,
     )?;
@@ -80,6 +89,28 @@ pub(crate) fn import(
         sprites::adapt(face, &materials[number as usize], shows_back);
     }
 
+    // A brush side takes a material of its shader, made only for its name if no face has one.
+    let mut of_shader: Vec<Option<u32>> = vec![None; bsp.shaders.len()];
+    for (&(shader, _), &(number, _)) in &known {
+        of_shader[shader as usize] = of_shader[shader as usize].max(Some(number));
+    }
+    let solids = solids(&bsp, |shader| {
+        let entry = bsp.shaders.get(shader as usize)?;
+        Some(*of_shader[shader as usize].get_or_insert_with(|| {
+            materials.push(Material { name: entry.name(), ..Material::default() });
+            materials.len() as u32 - 1
+        }))
+    });
+    let is_solid = |face: &format::Face| {
+        face.kind == format::Face::PATCH
+            && bsp.shaders[face.shader as usize].content_flags & format::CONTENTS_SOLID != 0
+    };
+    let solid_faces = (0..)
+        .zip(&bsp.faces)
+        .filter(|(_, face)| is_solid(face))
+        .map(|(number, _)| number)
+        .collect();
+
     let textures = textures.finish(files, report)?;
     let model = Model::new(ModelData {
         faces,
@@ -88,8 +119,17 @@ pub(crate) fn import(
         lightmap: Some(lightmaps.atlas.finish()?),
     })?;
     let (tree, cells, pvs) = cells(&bsp)?;
-    let data = LevelData { sealed: tree.is_closed(), tree, cells, pvs, ..LevelData::new(model) };
-    Ok(Level::new(entities::describe(data, entities, EYE_HEIGHT))?)
+    let mut data = LevelData {
+        sealed: tree.is_closed(),
+        tree,
+        cells,
+        pvs,
+        solids,
+        solid_faces,
+        ..LevelData::new(model)
+    };
+    rebuild_portals(&mut data, SolidLeaves::Structure)?;
+    entities::finish(data, entities, EYE_HEIGHT, report)
 }
 
 /// Light is stored at a quarter of its strength. This returns it from 0 to 1, and keeps the hue of
@@ -189,20 +229,64 @@ fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Vec<Face> {
     bsp.faces.iter().map(face).collect()
 }
 
-/// Each cluster becomes a cell.
+/// The brushes that hold or stop anything.
+fn solids(bsp: &Bsp, mut material_of: impl FnMut(u32) -> Option<u32>) -> Vec<Solid> {
+    let [lava, slime, water] = format::CONTENTS_LIQUIDS;
+    let meanings = [
+        (format::CONTENTS_AREA_PORTAL, Contents::Empty, Role::AreaPortal),
+        (format::CONTENTS_SOLID, Contents::Solid, Role::Wall),
+        (format::CONTENTS_PLAYER_CLIP, Contents::Empty, Role::Clip),
+        (lava, Contents::Lava, Role::Passable),
+        (slime, Contents::Slime, Role::Passable),
+        (water, Contents::Water, Role::Passable),
+        (format::CONTENTS_TRIGGER, Contents::Empty, Role::Passable),
+    ];
+    let brushes = (0..).zip(&bsp.models).flat_map(|(part, model)| {
+        bsp.brushes[model.brushes.range()].iter().map(move |brush| (part, brush))
+    });
+    let solid = |(part, brush): (u32, &format::Brush)| {
+        let shader = &bsp.shaders[brush.shader as usize];
+        let &(_, contents, role) =
+            meanings.iter().find(|(flag, ..)| shader.content_flags & flag != 0)?;
+        let side = |side: &format::BrushSide| {
+            let plane = bsp.planes[side.plane as usize];
+            SolidSide {
+                plane: map_space::plane(plane.normal, plane.offset),
+                material: material_of(side.shader),
+            }
+        };
+        let contents = if shader.surface_flags & format::SURFACE_SKY != 0 && role == Role::Wall {
+            Contents::Sky
+        } else {
+            contents
+        };
+        Some(Solid {
+            sides: bsp.brush_sides[brush.sides.range()].iter().map(side).collect(),
+            contents,
+            role,
+            part,
+        })
+    };
+    brushes.filter_map(solid).collect()
+}
+
+/// Each open leaf becomes a cell, and sees what its cluster does.
 fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>, Option<Pvs>), Cause> {
-    let cell_of = |leaf: &format::Leaf| u32::try_from(leaf.cluster).ok();
-    let count = bsp.leaves.iter().filter_map(cell_of).max().map_or(0, |last| last as usize + 1);
-    let mut cells = vec![Cell { bounds: Aabb::EMPTY, faces: Vec::new() }; count];
-    let mut leaves = Vec::new();
+    let (mut cells, mut leaves, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
     for leaf in &bsp.leaves {
-        let cell = cell_of(leaf);
-        leaves.push(Leaf { contents: cell.map_or(Contents::Solid, |_| Contents::Empty), cell });
-        if let Some(cell) = cell.map(|cell| &mut cells[cell as usize]) {
+        let cluster = u32::try_from(leaf.cluster).ok();
+        leaves.push(Leaf {
+            contents: cluster.map_or(Contents::Solid, |_| Contents::Empty),
+            cell: cluster.and(Some(cells.len() as u32)),
+        });
+        if cluster.is_some() {
             // The corners were cut to whole units.
             let [min, max] = leaf.bounds.map(|corner| IVec3::from(corner).as_vec3());
-            cell.bounds = cell.bounds.union(map_space::bounds(min - 1.0, max + 1.0));
-            cell.faces.extend(&bsp.leaf_faces[leaf.faces.range()]);
+            cells.push(Cell {
+                bounds: map_space::bounds(min - 1.0, max + 1.0),
+                faces: bsp.leaf_faces[leaf.faces.range()].to_vec(),
+            });
+            clusters.push(cluster);
         }
     }
     let node = |node: &format::Node| {
@@ -210,9 +294,10 @@ fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>, Option<Pvs>), Cause> {
         bsp_tree::node(map_space::plane(plane.normal, plane.offset), node.children)
     };
     let pvs = bsp.visibility.as_ref().map(|stored| {
-        Pvs::from_rows(count, |cell, row| {
-            row.copy_from_slice(&stored.rows[cell * stored.row_bytes..][..row.len()])
-        })
+        let of_clusters = |cluster: usize, row: &mut [u8]| {
+            row.copy_from_slice(&stored.rows[cluster * stored.row_bytes..][..row.len()])
+        };
+        Pvs::from_rows(stored.clusters, of_clusters)?.remapped(&clusters)
     });
     Ok((Tree { nodes: bsp.nodes.iter().map(node).collect(), leaves }, cells, pvs.transpose()?))
 }

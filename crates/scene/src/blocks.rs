@@ -51,6 +51,19 @@ impl BoxBlock {
         inside
     }
 
+    /// One bit for each box that is wholly inside `outer`.
+    #[inline(always)]
+    pub fn within<S: Simd>(&self, simd: S, outer: &Aabb) -> u64 {
+        let (center, half_size, mut within) =
+            (load(simd, &self.center), load(simd, &self.half_size), 0xffff);
+        for axis in 0..3 {
+            within &= ((center[axis] - outer.center()[axis]).abs() + half_size[axis])
+                .simd_le(outer.half_size()[axis])
+                .to_bitmask();
+        }
+        within
+    }
+
     /// Squared metres from the eye to each box's centre.
     #[inline(always)]
     pub fn squared_distances<S: Simd>(&self, simd: S, eye: Vec3) -> Lanes {

@@ -31,6 +31,11 @@ impl Bvh {
         Self { nodes, items }
     }
 
+    /// The box around all items.
+    pub fn bounds(&self) -> Aabb {
+        self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
+    }
+
     /// The items whose boxes pass the test, which must also pass for any box that holds them.
     pub fn matching(&self, mut test: impl FnMut(Aabb) -> bool) -> impl Iterator<Item = u32> {
         let (mut next, mut items) = (0, [].iter());

@@ -1,6 +1,6 @@
 //! Where a view is taken from.
 
-use crate::Plane;
+use crate::{Aabb, Plane};
 use glam::{Mat4, Quat, Vec2, Vec3};
 use std::f32::consts::FRAC_PI_2;
 
@@ -19,7 +19,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { eye: Vec3::ZERO, rotation: Quat::IDENTITY, fov: FRAC_PI_2, near: 1.0 / 32.0 }
+        Self { eye: Vec3::ZERO, rotation: Quat::IDENTITY, fov: FRAC_PI_2, near: 1.0 / 256.0 }
     }
 }
 
@@ -63,6 +63,11 @@ impl Camera {
             aspect,
             self.near,
         ) * Mat4::from_quat(self.rotation.inverse())
+    }
+
+    /// A box around the eye and all that lies before the near plane.
+    pub(crate) fn near_box(&self, aspect: f32) -> Aabb {
+        Aabb::around([self.eye]).grown(self.near * self.half_extent(aspect).extend(1.0).length())
     }
 
     /// The four sides of the view and the near plane, facing inwards.

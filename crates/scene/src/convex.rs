@@ -1,7 +1,7 @@
 //! Convex polygons and solids in double precision, for building things rather than for frames.
 
 use crate::{Aabb, Plane};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 /// Metres from the origin that geometry may reach along each axis: 262,144 map units.
@@ -27,6 +27,13 @@ impl DPlane {
         // Dividing keeps axis-aligned normals exact, where multiplying by the inverse may not.
         let normal = Some(normal / normal.length()).filter(|normal| normal.is_normalized())?;
         Some(Self { normal, offset: normal.dot(a) })
+    }
+
+    /// The six sides of a box, facing outwards.
+    pub fn around(bounds: Aabb) -> impl Iterator<Item = Self> {
+        let sides =
+            DVec3::AXES.into_iter().flat_map(move |axis| [(axis, bounds.max), (-axis, bounds.min)]);
+        sides.map(|(normal, corner)| Self { normal, offset: normal.dot(corner.as_dvec3()) })
     }
 
     /// Metres in front of the plane; negative behind it.
@@ -69,6 +76,16 @@ pub enum Placement {
 pub struct Polygon(pub SmallVec<[DVec3; 6]>);
 
 impl Polygon {
+    /// The polygon of these corners.
+    pub fn from_corners(corners: &[Vec3]) -> Self {
+        Self(corners.iter().map(|corner| corner.as_dvec3()).collect())
+    }
+
+    /// Its corners in single precision.
+    pub fn corners(&self) -> Vec<Vec3> {
+        self.0.iter().map(|corner| corner.as_vec3()).collect()
+    }
+
     /// A square in the plane that covers the whole world.
     pub fn covering(plane: &DPlane) -> Self {
         let axis = DVec3::AXES[plane.normal.abs().min_position()];

@@ -50,6 +50,11 @@ impl Aabb {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// Whether all of `other` is inside.
+    pub fn holds(self, other: Self) -> bool {
+        self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
+    }
+
     /// Metres from the point to the nearest part of the box; zero inside it.
     pub fn distance(self, point: Vec3) -> f32 {
         point.max(self.min).min(self.max).distance(point)
@@ -86,6 +91,12 @@ impl Plane {
     /// The same plane, facing the other way.
     pub fn flipped(self) -> Self {
         Self { normal: -self.normal, offset: -self.offset }
+    }
+
+    /// The plane after a transform that only turns and shifts.
+    pub fn moved(self, transform: &Affine3A) -> Self {
+        let normal = transform.transform_vector3(self.normal);
+        Self { normal, offset: self.offset + normal.dot(transform.translation.into()) }
     }
 
     /// Whether it has no infinite or NaN part.

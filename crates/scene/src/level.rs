@@ -1,8 +1,10 @@
 //! A level: geometry, the tree that divides it into cells, and what each cell can see.
 
 use crate::blocks::{Boxes, LANES, PlaneBlock};
+use crate::flow::Exits;
+use crate::trace::Collider;
 use crate::{Aabb, Camera, ColorSpace, Contents, Entity, Invalid, LightStyles, Model, Pvs, Tree};
-use crate::{Bvh, Portal, Solid, require, sort::BatchKey};
+use crate::{Gate, PackedFace, Portal, Region, Solid, SolidSide, require, sort::BatchKey};
 use glam::{Affine3A, Vec3};
 
 /// A piece of open space that is seen or not as a whole.
@@ -52,8 +54,14 @@ pub struct LevelData {
     pub cells: Vec<Cell>,
     /// Without it, every cell may see every other.
     pub pvs: Option<Pvs>,
-    /// The openings between the cells.
+    /// The openings between the cells. With none, portal flow is not used.
     pub portals: Vec<Portal>,
+    /// The portals that open and close.
+    pub gates: Vec<Gate>,
+    /// The boxes whose contents can be hidden.
+    pub regions: Vec<Region>,
+    /// Faces whose triangles stop traces, as curved surfaces do.
+    pub solid_faces: Vec<u32>,
     /// The volumes of the world and of its brush objects.
     pub solids: Vec<Solid>,
     /// Whether walls close the level off from the space around it.
@@ -79,6 +87,9 @@ impl LevelData {
             cells: Vec::new(),
             pvs: None,
             portals: Vec::new(),
+            gates: Vec::new(),
+            regions: Vec::new(),
+            solid_faces: Vec::new(),
             solids: Vec::new(),
             sealed: false,
             entities: Vec::new(),
@@ -89,7 +100,8 @@ impl LevelData {
         }
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    /// Checks that every index is in range.
+    pub fn check(&self) -> Result<(), Invalid> {
         self.tree.check(self.cells.len())?;
         for (number, cell) in self.cells.iter().enumerate() {
             let in_range =
@@ -97,6 +109,32 @@ impl LevelData {
             require!(in_range, "cell {number} lists a face that does not exist");
         }
         Portal::check_all(&self.portals, self.cells.len())?;
+        let is_known =
+            |places: &[u32], count: usize| places.iter().all(|&place| (place as usize) < count);
+        let has_parts = |gate: &Gate| {
+            is_known(&gate.portals, self.portals.len())
+                && is_known(&gate.doors, self.brush_objects.len())
+        };
+        require!(
+            self.gates.iter().all(has_parts),
+            "a gate has a portal or door that does not exist"
+        );
+        require!(
+            is_known(&self.solid_faces, self.model.faces().len()),
+            "a solid face does not exist"
+        );
+        for (number, solid) in self.solids.iter().enumerate() {
+            let is_valid = |side: &SolidSide| {
+                side.plane.is_finite()
+                    && is_known(side.material.as_slice(), self.model.materials().len())
+            };
+            let is_within_limits =
+                solid.part < Model::MAX_PARTS && solid.sides.len() <= Solid::MAX_SIDES;
+            require!(
+                is_within_limits && solid.sides.iter().all(is_valid),
+                "solid {number} has an invalid part, plane or material, or too many sides"
+            );
+        }
         let pvs_fits = self.pvs.as_ref().is_none_or(|pvs| pvs.cells() == self.cells.len());
         require!(pvs_fits, "the PVS is not for {} cells", self.cells.len());
         let owned =
@@ -130,8 +168,14 @@ pub struct Level {
     pub(crate) face_summaries: Vec<FaceSummary>,
     /// For each block, the faces that are in the world and draw something.
     pub(crate) world_lanes: Vec<u16>,
+    pub(crate) world_face_count: u32,
+    /// For each block, the faces that sight is not followed through.
+    pub(crate) wall_lanes: Vec<u16>,
+    pub(crate) exits: Exits,
+    /// What closed gates show.
+    pub(crate) covers: Model,
     /// Built on first use, as drawing does not need it.
-    solid_index: std::sync::OnceLock<Bvh>,
+    colliders: std::sync::OnceLock<Vec<Collider>>,
     cell_masks: Vec<FaceMask>,
     cell_mask_starts: Vec<u32>,
 }
@@ -144,27 +188,66 @@ impl std::ops::Deref for Level {
     }
 }
 
+/// For each block of faces, those that pass the test.
+fn lanes_where(faces: &[PackedFace], test: impl Fn(&PackedFace) -> bool) -> Vec<u16> {
+    faces
+        .chunks(LANES)
+        .map(|block| {
+            block.iter().enumerate().map(|(lane, face)| u16::from(test(face)) << lane).sum()
+        })
+        .collect()
+}
+
+/// Whether what is just behind a face cannot be reached from just in front of it.
+fn is_wall(level: &LevelData, exits: &Exits, face: &PackedFace) -> bool {
+    level.model.triangles_of(face).next().is_some_and(|[a, b, c]| {
+        let (middle, step) = ((a + b + c) / 3.0, (b - a).cross(c - a).normalize_or_zero() / 128.0);
+        match [middle + step, middle - step].map(|point| level.tree.leaf_at(point).cell) {
+            [Some(front), Some(back)] => {
+                front != back && !exits.neighbours(front).any(|cell| cell == back)
+            }
+            _ => !level.cells.is_empty(),
+        }
+    })
+}
+
 impl Level {
     /// Checks every index once, so that frames need not.
-    pub fn new(data: LevelData) -> Result<Self, Invalid> {
+    pub fn new(mut data: LevelData) -> Result<Self, Invalid> {
         data.check()?;
         let faces = data.model.faces();
-        let world_lanes: Vec<u16> = (faces.chunks(LANES))
-            .map(|block| {
-                let drawn =
-                    block.iter().map(|face| u16::from(face.part == 0 && !face.indices.is_empty()));
-                drawn.enumerate().map(|(lane, bit)| bit << lane).sum()
-            })
-            .collect();
+        // A face that sways or faces the camera can reach out of the cells that list it.
+        let moves = |face: &PackedFace| {
+            face.part == 0 && !data.model.materials()[face.material as usize].deforms.is_empty()
+        };
+        for (number, face) in (0..).zip(faces).filter(|(_, face)| moves(face)) {
+            data.tree.leaves_all(face.bounds, |leaf| {
+                leaf.cell.into_iter().for_each(|cell| data.cells[cell as usize].faces.push(number));
+                true
+            });
+        }
+        let world_lanes = lanes_where(faces, |face| face.part == 0 && !face.indices.is_empty());
+        let exits = Exits::new(&data);
 
+        let mut is_listed = vec![false; faces.len()];
+        data.cells
+            .iter()
+            .flat_map(|cell| &cell.faces)
+            .for_each(|&face| is_listed[face as usize] = true);
+        let unlisted = (0..)
+            .zip(is_listed)
+            .filter_map(|(face, is_listed)| (!is_listed).then_some(face))
+            .collect();
         let (mut cell_masks, mut cell_mask_starts) = (Vec::new(), vec![0]);
-        for cell in &data.cells {
-            let mut sorted = cell.faces.clone();
+        for mut sorted in data.cells.iter().map(|cell| cell.faces.clone()).chain([unlisted]) {
             sorted.sort_unstable();
             for run in sorted.chunk_by(|a, b| a / LANES as u32 == b / LANES as u32) {
                 let block = run[0] / LANES as u32;
                 let lanes = run.iter().fold(0, |lanes, face| lanes | 1 << (face % LANES as u32));
-                cell_masks.push(FaceMask { block, lanes: lanes & world_lanes[block as usize] });
+                cell_masks.extend(
+                    Some(FaceMask { block, lanes: lanes & world_lanes[block as usize] })
+                        .filter(|mask| mask.lanes != 0),
+                );
             }
             cell_mask_starts.push(cell_masks.len() as u32);
         }
@@ -173,24 +256,20 @@ impl Level {
             key: BatchKey::new(&data.model.batches()[face.batch as usize], Some(face.batch)),
             triangles: face.indices.len() as u32 / 3,
         };
-        // A face that sways or faces the camera can reach out of the cells that list it.
-        let reach = |cell: &Cell| {
-            let moves = |face: &&crate::PackedFace| {
-                !data.model.materials()[face.material as usize].deforms.is_empty()
-            };
-            let moving = cell.faces.iter().map(|&face| &faces[face as usize]).filter(moves);
-            moving.fold(cell.bounds, |all, face| all.union(face.bounds))
-        };
         Ok(Self {
-            cell_boxes: data.cells.iter().map(reach).collect(),
+            cell_boxes: data.cells.iter().map(|cell| cell.bounds).collect(),
             face_boxes: faces.iter().map(|face| face.bounds).collect(),
             face_planes: faces
                 .chunks(LANES)
                 .map(|b| PlaneBlock::new(b.iter().map(|f| f.plane)))
                 .collect(),
             face_summaries: faces.iter().map(summary).collect(),
+            colliders: Default::default(),
+            world_face_count: world_lanes.iter().map(|lanes| lanes.count_ones()).sum(),
+            wall_lanes: lanes_where(faces, |face| is_wall(&data, &exits, face)),
+            covers: crate::gate::covers(&data)?,
+            exits,
             world_lanes,
-            solid_index: Default::default(),
             cell_masks,
             cell_mask_starts,
             data,
@@ -204,10 +283,7 @@ impl Level {
 
     /// What fills the world at the point.
     pub fn contents(&self, point: Vec3) -> Contents {
-        let index = self.solid_index.get_or_init(|| crate::solid::index(&self.solids));
-        let solids =
-            index.touching(Aabb::around([point])).map(|solid| &self.solids[solid as usize]);
-        match solids.filter(|solid| solid.contains(point)).map(|solid| solid.contents).max() {
+        match self.collider(0).and_then(|world| world.contents(point)) {
             // To the tree, sky is just another wall.
             Some(Contents::Sky) => Contents::Sky,
             found => found.unwrap_or(Contents::Empty).max(self.tree.leaf_at(point).contents),
@@ -234,8 +310,35 @@ impl Level {
         }
     }
 
-    pub(crate) fn face_masks(&self, cell: usize) -> &[FaceMask] {
-        &self.cell_masks
-            [self.cell_mask_starts[cell] as usize..self.cell_mask_starts[cell + 1] as usize]
+    /// The first gate of this name, as a place in [`LevelData::gates`].
+    pub fn gate_named(&self, name: &str) -> Option<usize> {
+        self.gates.iter().position(|gate| gate.name == name)
+    }
+
+    /// The nearest gate within `reach` metres of the point.
+    pub fn gate_near(&self, point: Vec3, reach: f32) -> Option<usize> {
+        let distances = self.gates.iter().map(|gate| gate.bounds.distance(point)).enumerate();
+        distances
+            .filter(|(_, distance)| *distance <= reach)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(gate, _)| gate)
+    }
+
+    pub(crate) fn has_portals(&self) -> bool {
+        !self.portals.is_empty()
+    }
+
+    /// Stands in for a cell, for the faces and objects that are in none. It is always looked at.
+    pub(crate) fn no_cell(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    pub(crate) fn collider(&self, part: u32) -> Option<&Collider> {
+        self.colliders.get_or_init(|| Collider::all(self)).get(part as usize)
+    }
+
+    pub(crate) fn face_masks(&self, cell: u32) -> &[FaceMask] {
+        &self.cell_masks[self.cell_mask_starts[cell as usize] as usize
+            ..self.cell_mask_starts[cell as usize + 1] as usize]
     }
 }

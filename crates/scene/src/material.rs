@@ -273,6 +273,12 @@ impl Material {
         }
     }
 
+    /// Whether nothing behind it ever shows: it has no holes and does not move.
+    pub fn hides_everything(&self) -> bool {
+        let has_no_holes = self.stages.first().is_some_and(|stage| stage.alpha_test.is_none());
+        has_no_holes && self.deforms.is_empty() && self.compositing() == Compositing::Opaque
+    }
+
     /// The pass that draws it.
     pub fn pass(&self) -> Pass {
         match self.compositing() {

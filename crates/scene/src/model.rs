@@ -318,6 +318,28 @@ impl Model {
         self.part(part).map_or(Aabb::EMPTY, |part| part.bounds)
     }
 
+    /// The corners of each triangle of one of its faces.
+    pub fn triangles_of(&self, face: &PackedFace) -> impl Iterator<Item = [Vec3; 3]> {
+        let indices =
+            self.indices()[face.indices.start as usize..face.indices.end as usize].as_chunks().0;
+        indices
+            .iter()
+            .map(|triangle| triangle.map(|index| self.vertices()[index as usize].position))
+    }
+
+    /// Whether the point is on one of its faces, give or take `margin` metres.
+    pub fn covers(&self, face: &PackedFace, point: Vec3, margin: f32) -> bool {
+        face.bounds.distance(point) <= margin
+            && self.triangles_of(face).any(|[a, b, c]| {
+                let normal = (b - a).cross(c - a).normalize();
+                let is_inside = |(from, to): (Vec3, Vec3)| {
+                    (to - from).cross(point - from).dot(normal) >= -margin * from.distance(to)
+                };
+                normal.dot(point - a).abs() <= margin
+                    && [(a, b), (b, c), (c, a)].into_iter().all(is_inside)
+            })
+    }
+
     /// A key that stands for this model and its clones.
     pub fn downgrade(&self) -> WeakModel {
         WeakModel(Arc::downgrade(&self.0))

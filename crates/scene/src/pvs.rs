@@ -46,6 +46,26 @@ impl Pvs {
         Ok(Self { starts: starts.collect(), words })
     }
 
+    /// The PVS of other cells, each of which lies in the given one of these. One that lies in none
+    /// sees and is seen by all.
+    ///
+    /// # Panics
+    /// If there is no such cell.
+    pub fn remapped(&self, origins: &[Option<u32>]) -> Result<Self, Invalid> {
+        // Mostly cells are only added, so most of a row can be copied.
+        let same =
+            (0..).zip(origins).take_while(|(cell, origin)| **origin == Some(*cell)).count() / 8;
+        Self::from_rows(origins.len(), |cell, row| {
+            let Some(from) = origins[cell] else { return row.fill(0xff) };
+            let old = self.row(from).iter().flat_map(|word| word.to_le_bytes());
+            row[..same].iter_mut().zip(old).for_each(|(new, old)| *new = old);
+            for (other, origin) in origins.iter().enumerate().skip(same * 8) {
+                row[other / 8] |=
+                    u8::from(origin.is_none_or(|to| self.sees(from, to))) << (other % 8);
+            }
+        })
+    }
+
     /// How many cells it covers.
     pub fn cells(&self) -> usize {
         self.starts.len()

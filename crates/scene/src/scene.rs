@@ -1,6 +1,8 @@
 //! Everything that can be drawn: a level, objects and lights.
 
-use crate::{Aabb, Child, Level, LightStyles, Model, PointLight, blocks::Boxes};
+use crate::blocks::Boxes;
+use crate::residents::Residents;
+use crate::{Aabb, Contents, GateState, Level, LightStyles, Model, PointLight, Region};
 use glam::{Affine3A, Vec3, Vec4};
 use slotmap::SlotMap;
 use std::sync::Arc;
@@ -10,11 +12,13 @@ slotmap::new_key_type! {
     pub struct ObjectId;
     /// A handle to a light in a [`Scene`].
     pub struct LightId;
+    /// A handle to a region in a [`Scene`].
+    pub struct RegionId;
 }
 
-/// The handle's object or light has been removed.
+/// What the handle stood for has been removed, or never was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the handle's object or light has been removed")]
+#[error("what the handle stands for is not in the scene")]
 pub struct StaleHandle;
 
 /// The space in which colours are multiplied and blended.
@@ -56,14 +60,6 @@ impl Object {
     }
 }
 
-#[derive(Debug, Clone)]
-pub(crate) struct Placed {
-    pub id: ObjectId,
-    pub object: Object,
-    /// The level's cells that it touches.
-    pub cells: Vec<u32>,
-}
-
 /// A level with the objects and lights in it. Culling only reads it, so views can share it.
 #[derive(Debug, Clone)]
 pub struct Scene {
@@ -80,11 +76,14 @@ pub struct Scene {
     level: Option<Arc<Level>>,
     brush_objects: Vec<ObjectId>,
     places: SlotMap<ObjectId, usize>,
-    pub(crate) objects: Vec<Placed>,
+    pub(crate) objects: Vec<(ObjectId, Object)>,
     pub(crate) object_boxes: Boxes,
     pub(crate) object_triangles: u64,
     pub(crate) lights: SlotMap<LightId, PointLight>,
-    tree_walk: Vec<Child>,
+    pub(crate) regions: SlotMap<RegionId, Region>,
+    pub(crate) residents: Residents,
+    /// For each of the level's gates: its state, and the object that covers it while it is closed.
+    gates: Vec<(GateState, Option<ObjectId>)>,
 }
 
 impl Default for Scene {
@@ -103,7 +102,9 @@ impl Default for Scene {
             object_boxes: Boxes::default(),
             object_triangles: 0,
             lights: SlotMap::default(),
-            tree_walk: Vec::new(),
+            regions: SlotMap::default(),
+            residents: Residents::default(),
+            gates: Vec::new(),
         }
     }
 }
@@ -116,6 +117,7 @@ impl Scene {
             color_space: level.color_space,
             light_styles: level.light_styles.clone(),
             level: Some(level.clone()),
+            gates: vec![Default::default(); level.gates.len()],
             ..Self::default()
         };
         for brush in &level.brush_objects {
@@ -124,6 +126,7 @@ impl Scene {
             let id = scene.add_object(object);
             scene.brush_objects.push(id);
         }
+        level.regions.iter().for_each(|region| _ = scene.add_region(region.clone()));
         scene
     }
 
@@ -142,25 +145,25 @@ impl Scene {
         let place = self.objects.len();
         let id = self.places.insert(place);
         self.object_triangles += u64::from(object.model.triangles(object.part));
-        self.objects.push(Placed { id, object, cells: Vec::new() });
+        self.objects.push((id, object));
         self.link(place);
         id
     }
 
     /// The object behind a handle.
     pub fn object(&self, id: ObjectId) -> Result<&Object, StaleHandle> {
-        Ok(&self.objects[*self.places.get(id).ok_or(StaleHandle)?].object)
+        Ok(&self.objects[*self.places.get(id).ok_or(StaleHandle)?].1)
     }
 
     /// Every object.
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects.iter().map(|placed| (placed.id, &placed.object))
+        self.objects.iter().map(|(id, object)| (*id, object))
     }
 
     /// Moves an object.
     pub fn set_transform(&mut self, id: ObjectId, transform: Affine3A) -> Result<(), StaleHandle> {
         let place = *self.places.get(id).ok_or(StaleHandle)?;
-        self.objects[place].object.transform = transform;
+        self.objects[place].1.transform = transform;
         self.link(place);
         Ok(())
     }
@@ -168,11 +171,12 @@ impl Scene {
     /// Takes an object out.
     pub fn remove_object(&mut self, id: ObjectId) -> Result<Object, StaleHandle> {
         let place = self.places.remove(id).ok_or(StaleHandle)?;
-        let Placed { object, .. } = self.objects.swap_remove(place);
+        let (_, object) = self.objects.swap_remove(place);
         self.object_triangles -= u64::from(object.model.triangles(object.part));
-        if let Some(moved) = self.objects.get(place) {
-            self.places[moved.id] = place;
-            self.object_boxes.set(place, moved.object.bounds());
+        self.residents.set(self.objects.len(), &[]);
+        if let Some((moved, _)) = self.objects.get(place) {
+            self.places[*moved] = place;
+            self.link(place);
         }
         self.object_boxes.pop();
         Ok(object)
@@ -193,14 +197,86 @@ impl Scene {
         self.lights.remove(id).ok_or(StaleHandle)
     }
 
+    /// Adds a region. Those of the level are there from the start.
+    pub fn add_region(&mut self, region: Region) -> RegionId {
+        self.regions.insert(region)
+    }
+
+    /// The first region of this name.
+    pub fn region_named(&self, name: &str) -> Option<RegionId> {
+        self.regions.iter().find(|(_, region)| region.name == name).map(|(id, _)| id)
+    }
+
+    /// The region behind a handle, to switch or move.
+    pub fn region_mut(&mut self, id: RegionId) -> Result<&mut Region, StaleHandle> {
+        self.regions.get_mut(id).ok_or(StaleHandle)
+    }
+
+    /// Takes a region out.
+    pub fn remove_region(&mut self, id: RegionId) -> Result<Region, StaleHandle> {
+        self.regions.remove(id).ok_or(StaleHandle)
+    }
+
+    /// Opens or closes one of the level's gates. A closed one adds an object that covers it.
+    pub fn set_gate(&mut self, gate: usize, state: GateState) -> Result<(), StaleHandle> {
+        let (level, &(_, old_cover)) =
+            self.level.clone().zip(self.gates.get(gate)).ok_or(StaleHandle)?;
+        // The game may have removed it already.
+        _ = old_cover.map(|cover| self.remove_object(cover));
+        let cover = (state == GateState::Closed)
+            .then(|| self.add_object(Object { part: gate as u32, ..Object::new(&level.covers) }));
+        self.gates[gate] = (state, cover);
+        Ok(())
+    }
+
+    /// The state that a gate was last given.
+    pub fn gate(&self, gate: usize) -> Result<GateState, StaleHandle> {
+        self.gates.get(gate).map(|(state, _)| *state).ok_or(StaleHandle)
+    }
+
+    /// `may_be_seen_through` gets the box around what fills the gate.
+    pub(crate) fn is_gate_shut(
+        &self,
+        number: u32,
+        may_be_seen_through: impl Fn(Aabb) -> bool,
+    ) -> bool {
+        let Some(level) = self.level() else { return false };
+        let gate = &level.gates[number as usize];
+        let is_in_place = |&door: &u32| {
+            self.object(self.brush_objects[door as usize]).is_ok_and(|object| {
+                object.transform == level.brush_objects[door as usize].transform
+            })
+        };
+        let is_filled = match self.gates[number as usize] {
+            (GateState::Automatic, _) => {
+                !gate.doors.is_empty() && gate.doors.iter().all(is_in_place)
+            }
+            (_, cover) => cover.is_some_and(|cover| self.object(cover).is_ok()),
+        };
+        is_filled && !may_be_seen_through(gate.bounds)
+    }
+
+    pub(crate) fn is_cover(&self, object: &Object) -> bool {
+        self.level().is_some_and(|level| level.covers.downgrade() == object.model.downgrade())
+    }
+
     /// Records where an object now is.
     fn link(&mut self, place: usize) {
-        let Placed { object, cells, .. } = &mut self.objects[place];
-        let bounds = object.bounds();
+        let bounds = self.objects[place].1.bounds();
         self.object_boxes.set(place, bounds);
-        cells.clear();
-        if let Some(level) = self.level.as_ref().filter(|_| bounds.is_valid()) {
-            level.tree.leaves_in(bounds, &mut self.tree_walk, |leaf| cells.extend(leaf.cell));
+        let Some(level) = &self.level else { return };
+        let mut cells = smallvec::SmallVec::<[u32; 32]>::new();
+        if bounds.is_valid() {
+            let stays_within_cells = level.tree.leaves_all(bounds, |leaf| {
+                cells.extend(leaf.cell);
+                leaf.cell.is_some() || leaf.contents >= Contents::Sky
+            });
+            if cells.is_empty() || !stays_within_cells {
+                cells = smallvec::smallvec![level.no_cell()];
+            }
+            cells.sort_unstable();
+            cells.dedup();
         }
+        self.residents.set(place, &cells);
     }
 }

@@ -1,8 +1,7 @@
 //! The convex volumes of a level, which answer what is where.
 
 use crate::convex::{self, DPlane};
-use crate::{Aabb, Bvh, Contents, Plane};
-use glam::Vec3;
+use crate::{Aabb, Contents, Plane};
 
 /// What a [`Solid`] does to things that meet it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,18 +39,12 @@ pub struct Solid {
 }
 
 impl Solid {
-    /// Whether the point is inside it or on its surface.
-    pub fn contains(&self, point: Vec3) -> bool {
-        self.sides.iter().all(|side| side.plane.distance(point) <= 0.0)
-    }
+    /// The most sides of a solid.
+    pub const MAX_SIDES: usize = 1024;
 
     /// The box around it.
     pub fn bounds(&self) -> Aabb {
         let planes: Vec<DPlane> = self.sides.iter().map(|side| side.plane.into()).collect();
         convex::sides(&planes).flatten().fold(Aabb::EMPTY, |all, side| all.union(side.bounds()))
     }
-}
-
-pub(crate) fn index(solids: &[Solid]) -> Bvh {
-    Bvh::new(solids.iter().map(|solid| if solid.part == 0 { solid.bounds() } else { Aabb::EMPTY }))
 }

@@ -76,7 +76,7 @@ impl Tree {
     }
 
     /// Checks what walks rely on: every index is in range and no node is reached twice.
-    pub(crate) fn check(&self, cells: usize) -> Result<(), Invalid> {
+    pub fn check(&self, cells: usize) -> Result<(), Invalid> {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending = vec![self.root()];
         while let Some(child) = pending.pop() {
@@ -119,27 +119,28 @@ impl Tree {
         }
     }
 
-    /// Visits each leaf that the box may touch. `pending` is scratch space.
-    pub(crate) fn leaves_in(
-        &self,
-        bounds: Aabb,
-        pending: &mut Vec<Child>,
-        mut visit: impl FnMut(&Leaf),
-    ) {
+    /// Whether every leaf that the box may touch passes the test. It stops at the first that fails.
+    pub(crate) fn leaves_all(&self, bounds: Aabb, mut test: impl FnMut(&Leaf) -> bool) -> bool {
         let (center, half_size) = (bounds.center(), bounds.half_size());
-        pending.clear();
+        let mut pending = smallvec::SmallVec::<[Child; 128]>::new();
         pending.push(self.root());
         while let Some(child) = pending.pop() {
             match child {
-                Child::Leaf(index) => visit(&self.leaves[index as usize]),
+                Child::Leaf(index) if test(&self.leaves[index as usize]) => {}
+                Child::Leaf(_) => return false,
                 Child::Node(index) => {
                     let Node { plane, children: [front, back] } = self.nodes[index as usize];
                     let (distance, reach) =
                         (plane.distance(center), plane.normal.abs().dot(half_size) + SLACK);
-                    pending.extend((distance >= -reach).then_some(front));
-                    pending.extend((distance <= reach).then_some(back));
+                    if distance >= -reach {
+                        pending.push(front);
+                    }
+                    if distance <= reach {
+                        pending.push(back);
+                    }
                 }
             }
         }
+        true
     }
 }

@@ -1,22 +1,37 @@
 //! From a scene and a camera to draw lists.
 
 use crate::bits::ones;
-use crate::blocks::LANES;
-use crate::scene::Placed;
+use crate::blocks::{LANES, SLACK};
+use crate::flow::{Flow, Window};
 use crate::sort::{BatchKey, Sorter};
-use crate::{Camera, Draw, DrawLists, DrawSource, Instance, Level, Plane, Scene, Stats};
+use crate::{
+    Aabb, Camera, Contents, Draw, DrawLists, DrawSource, Instance, Level, Plane, PointLight, Scene,
+    Stats,
+};
 use fearless_simd::{Simd, dispatch};
+use glam::Affine3A;
 
 /// How much work is spent on leaving things out. The picture is the same in every mode.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Culling {
     /// Everything is drawn.
     None,
     /// What is outside the view is dropped.
     Frustum,
     /// So are cells that the PVS rules out, and faces turned away.
-    #[default]
     Pvs,
+    /// So is all that does not show through the portals between it and the camera.
+    #[default]
+    Portals,
+}
+
+/// Some faces of one block.
+#[derive(Debug, Clone, Copy, Default)]
+struct Marks {
+    /// Those in a cell that was reached.
+    listed: u16,
+    /// Those of them that are in its part of the view.
+    in_view: u16,
 }
 
 /// A camera and the memory that culling for it needs. Once warm, a frame allocates nothing.
@@ -29,10 +44,15 @@ pub struct View {
     simd: fearless_simd::Level,
     lists: DrawLists,
     sorter: Sorter,
-    /// The cells kept, one word for each block.
-    kept_cells: Vec<u16>,
-    /// The faces still to be tested, one word for each block; all zero between frames.
-    candidates: Vec<u16>,
+    flow: Flow,
+    /// One for each block of faces; all clear between frames.
+    marks: Vec<Marks>,
+    marked_blocks: Vec<u32>,
+    /// Places in the scene's objects, perhaps repeated.
+    objects: Vec<u32>,
+    lights: Vec<PointLight>,
+    /// The regions that hide their contents in this frame.
+    hidden: Vec<Aabb>,
 }
 
 impl View {
@@ -44,8 +64,12 @@ impl View {
             simd: fearless_simd::Level::new(),
             lists: DrawLists::default(),
             sorter: Sorter::default(),
-            kept_cells: Vec::new(),
-            candidates: Vec::new(),
+            flow: Flow::default(),
+            marks: Vec::new(),
+            marked_blocks: Vec::new(),
+            objects: Vec::new(),
+            lights: Vec::new(),
+            hidden: Vec::new(),
         }
     }
 
@@ -56,13 +80,19 @@ impl View {
         (self.lists.camera, self.lists.aspect) = (self.camera, aspect);
         self.lists.stats = Stats {
             triangles_total: scene.object_triangles
-                + level.map_or(0, |l| u64::from(l.model.triangles(0))),
+                + level.map_or(0, |level| u64::from(level.model.triangles(0))),
             objects_total: scene.objects.len() as u32,
+            lights_total: scene.lights.len() as u32,
             cells_total: level.map_or(0, |level| level.cells.len() as u32),
+            faces_outside_cells: level.map_or(0, |level| level.world_face_count),
             ..Stats::default()
         };
         let frustum = self.camera.frustum(aspect);
         let planes = if self.culling == Culling::None { &[] } else { &frustum[..] };
+        self.hidden.clear();
+        let hiding = scene.regions.values().filter(|region| region.hides_from(self.camera.eye));
+        self.hidden.extend(hiding.map(|region| region.bounds.grown(SLACK)));
+
         dispatch!(self.simd, simd => self.gather(simd, scene, planes));
         let faces = level.map_or(&[][..], |level| level.model.faces());
         self.sorter.finish(&mut self.lists, |face| faces[face as usize].batch);
@@ -76,82 +106,202 @@ impl View {
 
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, scene: &Scene, planes: &[Plane]) {
-        self.kept_cells.clear();
+        let level = scene.level();
+        self.marks.resize(level.map_or(0, |level| level.world_lanes.len()), Marks::default());
+        self.flow.clear(level.map_or(0, |level| level.cells.len()));
+        match level
+            .filter(|_| self.culling >= Culling::Pvs)
+            .and_then(|level| Some((level, self.start_cell(level)?)))
+        {
+            Some((level, start)) => self.mark_by_cells(simd, (scene, level), start, planes),
+            None => self.mark_all(simd, scene, planes),
+        }
+        if let Some(level) = level {
+            self.gather_faces(simd, level);
+        }
+        self.gather_lights(scene, planes);
+        // The order must not depend on the way that they were found, or ties would not either.
+        self.objects.sort_unstable();
+        self.objects.dedup();
+        (0..self.objects.len()).for_each(|index| self.gather_object(scene, self.objects[index]));
+        self.objects.clear();
+    }
+
+    /// The camera's cell. Where the near plane cuts a wall, or a surface that the PVS does not look
+    /// through, the camera sees past it, and cells are no guide.
+    fn start_cell(&self, level: &Level) -> Option<u32> {
+        let start = level.cell_at(self.camera.eye)?;
+        let is_in_pvs = |cell| level.pvs.as_ref().is_none_or(|pvs| pvs.sees(start, cell));
+        let is_open = |leaf: &crate::Leaf| {
+            leaf.contents != Contents::Solid && leaf.cell.is_some_and(is_in_pvs)
+        };
+        level.tree.leaves_all(self.camera.near_box(self.lists.aspect), is_open).then_some(start)
+    }
+
+    #[inline(always)]
+    fn mark<S: Simd>(&mut self, simd: S, level: &Level, block: u32, lanes: u16, planes: &[Plane]) {
+        let marks = &mut self.marks[block as usize];
+        if marks.listed == 0 && lanes != 0 {
+            self.marked_blocks.push(block);
+        }
+        marks.listed |= lanes;
+        if lanes & !marks.in_view != 0 {
+            marks.in_view |=
+                lanes & level.face_boxes.blocks[block as usize].inside(simd, planes) as u16;
+        }
+    }
+
+    #[inline(always)]
+    fn mark_all<S: Simd>(&mut self, simd: S, scene: &Scene, planes: &[Plane]) {
         if let Some(level) = scene.level() {
-            self.candidates.resize(level.world_lanes.len(), 0);
-            match level.cell_at(self.camera.eye).filter(|_| self.culling == Culling::Pvs) {
-                Some(cell) => self.gather_cells(simd, level, cell, planes),
-                None => self.candidates.copy_from_slice(&level.world_lanes),
+            for (block, &lanes) in (0..).zip(&level.world_lanes) {
+                self.mark(simd, level, block, lanes, planes);
             }
-            self.gather_faces(simd, level, planes);
         }
         for (block, boxes) in scene.object_boxes.blocks.iter().enumerate() {
-            for lane in ones(scene.object_boxes.used(block) & boxes.inside(simd, planes)) {
-                self.gather_object(scene, &scene.objects[block * LANES + lane]);
+            self.objects.extend(
+                ones(scene.object_boxes.used(block) & boxes.inside(simd, planes))
+                    .map(|lane| (block * LANES + lane) as u32),
+            );
+        }
+    }
+
+    /// Marks the faces and objects of a cell that are inside the planes.
+    #[inline(always)]
+    fn mark_cell<S: Simd>(
+        &mut self,
+        simd: S,
+        (scene, level): (&Scene, &Level),
+        cell: u32,
+        planes: &[Plane],
+    ) {
+        for mask in level.face_masks(cell) {
+            self.mark(simd, level, mask.block, mask.lanes, planes);
+        }
+        for object in scene.residents.of(cell) {
+            if scene.object_boxes.blocks[object as usize / LANES].inside(simd, planes)
+                >> (object as usize % LANES)
+                & 1
+                == 1
+            {
+                self.objects.push(object);
             }
         }
     }
 
-    /// Makes candidates of the faces of every cell that is in the PVS and in view.
     #[inline(always)]
-    fn gather_cells<S: Simd>(&mut self, simd: S, level: &Level, from: u32, planes: &[Plane]) {
-        let row = level.pvs.as_ref().map(|pvs| pvs.row(from));
-        for (block, boxes) in level.cell_boxes.blocks.iter().enumerate() {
-            let mut kept = level.cell_boxes.used(block);
-            kept &= row.map_or(!0, |row| row[block / 4] >> (block % 4 * LANES));
-            if kept != 0 {
-                kept &= boxes.inside(simd, planes);
+    fn mark_by_cells<S: Simd>(
+        &mut self,
+        simd: S,
+        (scene, level): (&Scene, &Level),
+        start: u32,
+        frustum: &[Plane],
+    ) {
+        if self.culling == Culling::Portals && level.has_portals() {
+            let (near_box, hidden) = (self.camera.near_box(self.lists.aspect), &self.hidden);
+            let is_shut = |gate: u32| {
+                scene.is_gate_shut(gate, |bounds| {
+                    bounds.touches(near_box) || hidden.iter().any(|region| region.touches(bounds))
+                })
+            };
+            self.flow.run(
+                level,
+                start,
+                (&self.camera, self.lists.aspect),
+                is_shut,
+                &mut self.lists.stats,
+            );
+            let camera = Affine3A::from_rotation_translation(self.camera.rotation, self.camera.eye);
+            for place in 0..self.flow.seen.len() {
+                let seen = &self.flow.seen[place];
+                if !level.face_masks(seen.cell).is_empty()
+                    || scene.residents.of(seen.cell).next().is_some()
+                {
+                    self.mark_cell(simd, (scene, level), seen.cell, &seen.window.planes(&camera));
+                }
             }
-            self.kept_cells.push(kept as u16);
-            self.lists.stats.cells_drawn += kept.count_ones();
-            for lane in ones(kept) {
-                for mask in level.face_masks(block * LANES + lane) {
-                    self.candidates[mask.block as usize] |= mask.lanes;
+        } else {
+            let row = level.pvs.as_ref().map(|pvs| pvs.row(start));
+            for (block, boxes) in level.cell_boxes.blocks.iter().enumerate() {
+                let in_pvs = level.cell_boxes.used(block)
+                    & row.map_or(!0, |row| row[block / 4] >> (block % 4 * LANES));
+                for lane in ones(if in_pvs == 0 { 0 } else { in_pvs & boxes.inside(simd, frustum) })
+                {
+                    self.flow.reach((block * LANES + lane) as u32, Window::default());
+                    self.mark_cell(simd, (scene, level), (block * LANES + lane) as u32, frustum);
                 }
             }
         }
+        self.mark_cell(simd, (scene, level), level.no_cell(), frustum);
+        self.lists.stats.cells_drawn = self.flow.seen.len() as u32;
     }
 
-    /// Tests the candidates, and hands those that pass to the sorter.
+    /// Hands the marked faces that face the camera to the sorter, and clears the marks.
     #[inline(always)]
-    fn gather_faces<S: Simd>(&mut self, simd: S, level: &Level, planes: &[Plane]) {
-        let eye = self.camera.eye;
-        for (block, candidates) in self.candidates.iter_mut().enumerate() {
-            let mut kept = u64::from(std::mem::take(candidates));
-            if kept == 0 {
+    fn gather_faces<S: Simd>(&mut self, simd: S, level: &Level) {
+        let (eye, stats) = (self.camera.eye, &mut self.lists.stats);
+        self.marked_blocks.sort_unstable();
+        for block in self.marked_blocks.drain(..).map(|block| block as usize) {
+            let Marks { listed, in_view } = std::mem::take(&mut self.marks[block]);
+            let (boxes, in_view) = (&level.face_boxes.blocks[block], u64::from(in_view));
+            stats.faces_outside_cells -= listed.count_ones();
+            stats.faces_outside_view += listed.count_ones() - in_view.count_ones();
+            if in_view == 0 {
                 continue;
             }
-            let boxes = &level.face_boxes.blocks[block];
-            kept &= boxes.inside(simd, planes);
-            if self.culling == Culling::Pvs {
-                kept &= level.face_planes[block].facing(simd, eye);
+            let facing = in_view
+                & if self.culling >= Culling::Pvs {
+                    level.face_planes[block].facing(simd, eye)
+                } else {
+                    !0
+                };
+            let mut kept = facing;
+            for region in &self.hidden {
+                kept &= !boxes.within(simd, region) | u64::from(level.wall_lanes[block]);
             }
+            stats.faces_turned_away += (in_view ^ facing).count_ones();
+            stats.faces_in_hidden_regions += (facing ^ kept).count_ones();
+
             let distances = boxes.squared_distances(simd, eye);
             for lane in ones(kept) {
-                let face = block * LANES + lane;
-                let summary = level.face_summaries[face];
-                self.lists.stats.triangles_drawn += u64::from(summary.triangles);
-                self.sorter.push_face(summary.key, distances[lane], face as u32);
+                let summary = level.face_summaries[block * LANES + lane];
+                stats.triangles_drawn += u64::from(summary.triangles);
+                self.sorter.push_face(summary.key, distances[lane], (block * LANES + lane) as u32);
             }
         }
     }
 
-    fn gather_object(&mut self, scene: &Scene, Placed { id, object, cells }: &Placed) {
-        let is_kept = |&cell: &u32| {
-            self.kept_cells[cell as usize / LANES] >> (cell as usize % LANES) & 1 == 1
+    /// Keeps the lights that reach into the view, and into a cell that was reached.
+    fn gather_lights(&mut self, scene: &Scene, planes: &[Plane]) {
+        let cells = scene.level().filter(|_| !self.flow.seen.is_empty());
+        let is_unseen = |leaf: &crate::Leaf| {
+            leaf.cell.map_or(leaf.contents == Contents::Solid, |cell| !self.flow.has_reached(cell))
         };
-        // An object in no cell is outside the level, about which cells know nothing.
-        let hidden = !self.kept_cells.is_empty() && !cells.is_empty() && !cells.iter().any(is_kept);
-        let Some(part) = object.model.part(object.part).filter(|_| !hidden) else { return };
+        let may_show = |light: &&PointLight| {
+            let place = Aabb::around([light.position]);
+            planes.iter().all(|plane| plane.distance(light.position) > -light.range)
+                && !self.hidden.iter().any(|region| region.holds(place))
+                && cells
+                    .is_none_or(|level| !level.tree.leaves_all(place.grown(light.range), is_unseen))
+        };
+        self.lights.clear();
+        self.lights.extend(scene.lights.values().filter(may_show));
+        self.lists.stats.lights_drawn = self.lights.len() as u32;
+    }
+
+    fn gather_object(&mut self, scene: &Scene, place: u32) {
+        let (id, object) = &scene.objects[place as usize];
         let bounds = object.bounds();
-        if !bounds.is_valid() {
+        let is_hidden =
+            self.hidden.iter().any(|region| region.holds(bounds)) && !scene.is_cover(object);
+        let Some(part) = object.model.part(object.part).filter(|_| bounds.is_valid() && !is_hidden)
+        else {
             return;
-        }
-        let instance = self.lists.instances.len() as u32;
-        let mut lit = false;
+        };
+        let (instance, mut is_lit) = (self.lists.instances.len() as u32, false);
         for run in &part.runs {
             let batch = &object.model.batches()[run.batch as usize];
-            lit |= batch.material.phong.is_some();
+            is_lit |= batch.material.phong.is_some();
             let distance = object
                 .transform
                 .transform_point3(run.bounds.center())
@@ -165,9 +315,9 @@ impl View {
         }
         let lists = &mut self.lists;
         let first_light = lists.lights.len() as u32;
-        if lit {
+        if is_lit {
             lists.lights.extend(
-                scene.lights.values().filter(|light| bounds.distance(light.position) < light.range),
+                self.lights.iter().filter(|light| bounds.distance(light.position) < light.range),
             );
         }
         lists

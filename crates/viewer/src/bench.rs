@@ -122,6 +122,9 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     }
 
     let samples = &mut bench.samples[WARM_UP_FRAMES as usize..];
+    let mean_triangles =
+        samples.iter().map(|sample| sample.culled.triangles_drawn as f64).sum::<f64>()
+            / samples.len() as f64;
     let middle = samples.len() / 2;
     let mut median_ms = |time: fn(&Sample) -> Duration| {
         time(samples.select_nth_unstable_by_key(middle, time).1).as_nanos() as f64 / 1e6
@@ -129,6 +132,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let times = json!({
         "adapter": bench.adapter,
         "frames": args.frames,
+    "mean_triangles_drawn": mean_triangles,
         "cull_ms": median_ms(|sample| sample.cull),
         "cpu_ms": median_ms(|sample| sample.cpu),
         "frame_ms": median_ms(|sample| sample.frame),

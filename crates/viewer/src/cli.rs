@@ -1,7 +1,7 @@
 //! The command line.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use embrasure::glam::{Vec2, Vec3};
+use embrasure::glam::Vec3;
 use embrasure::{Camera, Culling, Scene, View, map_space};
 use std::path::PathBuf;
 
@@ -29,6 +29,8 @@ pub enum Command {
     Vis(VisArgs),
     /// Answer questions about a level from standard input, one a line
     Query(QueryArgs),
+    /// Check that culling does not change the picture
+    Verify(VerifyArgs),
     /// Measure frame times
     Bench(BenchArgs),
 }
@@ -115,7 +117,7 @@ pub struct PictureArgs {
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
     pub time: f64,
     /// How to leave out what cannot be seen
-    #[arg(long, value_enum, default_value = "pvs")]
+    #[arg(long, value_enum, default_value = "portals")]
     cull: Cull,
 }
 
@@ -154,6 +156,29 @@ pub struct InfoArgs {
 }
 
 #[derive(Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
+    pub picture: PictureArgs,
+    /// How many random views; a given camera is checked in their place
+    #[arg(long, value_name = "N", default_value = "100", value_parser = clap::value_parser!(u32).range(1..))]
+    pub views: u32,
+    /// Picks the views
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub seed: u64,
+    /// Check the view from each player start instead
+    #[arg(long, conflicts_with = "views")]
+    pub starts: bool,
+    /// Where the worst pair of pictures goes if any differ
+    #[arg(short, long, value_name = "FOLDER", default_value = ".")]
+    pub output: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct BenchArgs {
     #[command(flatten)]
     pub source: SourceArgs,
@@ -181,6 +206,7 @@ enum Cull {
     None,
     Frustum,
     Pvs,
+    Portals,
 }
 
 fn number(text: &str) -> Result<f64, String> {
@@ -233,18 +259,17 @@ impl PictureArgs {
             Cull::None => Culling::None,
             Cull::Frustum => Culling::Frustum,
             Cull::Pvs => Culling::Pvs,
+            Cull::Portals => Culling::Portals,
         };
         view
     }
 }
 
-/// The options that give this camera.
-pub fn camera_options(camera: &Camera) -> String {
-    let ([x, y, z], angles) =
-        (map_space::to_map(camera.eye).to_array(), Vec2::from(camera.angles()));
+/// The options that give this camera, with a number of decimal places.
+pub fn camera_options(camera: &Camera, places: usize) -> String {
+    let ([x, y, z], (pitch, yaw)) = (map_space::to_map(camera.eye).to_array(), camera.angles());
+    let [pitch, yaw, fov] = [pitch, yaw, camera.fov].map(f32::to_degrees);
     format!(
-        "--eye {x:.1},{y:.1},{z:.1} --angles {:.1},{:.1}",
-        angles.x.to_degrees(),
-        angles.y.to_degrees()
+        "--eye {x:.places$},{y:.places$},{z:.places$} --angles {pitch:.places$},{yaw:.places$} --fov {fov:.0}"
     )
 }

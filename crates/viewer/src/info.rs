@@ -3,7 +3,7 @@
 use crate::cli::InfoArgs;
 use crate::{output, source};
 use anyhow::Result;
-use embrasure::{Loaded, Start, map_space};
+use embrasure::{Aabb, Loaded, Start, map_space};
 use serde_json::json;
 
 /// Thousandths are plenty, and hide the noise of converting.
@@ -27,6 +27,7 @@ pub fn run(args: &InfoArgs) -> Result<()> {
     }
     let Loaded { level, report, .. } = source::load(&args.source)?;
     let start = |start: &Start| json!({ "eye": map_space::to_map(start.eye).to_array().map(rounded), "yaw": rounded(start.yaw.to_degrees()) });
+    let place = |name: &str, bounds: Aabb| json!({ "name": name, "center": map_space::to_map(bounds.center()).to_array().map(rounded) });
     let model = &level.model;
     let fields = json!({
         "triangles": model.indices().len() / 3,
@@ -35,6 +36,8 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         "textures": model.textures().len(),
         "cells": level.cells.len(),
         "portals": level.portals.len(),
+    "gates": level.gates.iter().map(|gate| place(&gate.name, gate.bounds)).collect::<Vec<_>>(),
+    "regions": level.regions.iter().map(|region| place(&region.name, region.bounds)).collect::<Vec<_>>(),
     "sealed": level.sealed,
     "has_pvs": level.pvs.is_some(),
         "entities": level.entities.len(),

@@ -11,6 +11,7 @@ mod progress;
 mod query;
 mod shot;
 mod source;
+mod verify;
 mod view;
 mod window;
 
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         Command::Compile(args) => compile::run(&args),
         Command::Vis(args) => compile::run_vis(&args),
         Command::Query(args) => query::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     if let Err(error) = &result {

@@ -4,7 +4,7 @@ use crate::cli::QueryArgs;
 use crate::source;
 use anyhow::{Result, anyhow};
 use embrasure::glam::Vec3;
-use embrasure::{Level, map_space};
+use embrasure::{Level, Shape, map_space};
 use std::io::{BufRead, Write};
 
 fn answer(level: &Level, line: &str) -> Option<String> {
@@ -20,6 +20,9 @@ fn answer(level: &Level, line: &str) -> Option<String> {
         ("sealed", []) => yes_or_no(level.sealed),
         ("contents", &[point]) => format!("{:?}", level.contents(point)).to_lowercase(),
         ("sees", &[from, to]) => yes_or_no(level.sees(from, to)),
+        ("ray", &[from, to]) => level
+            .trace(Shape::Point, from, to)
+            .map_or("clear".to_owned(), |hit| format!("{:.6}", hit.fraction)),
         _ => return None,
     })
 }
@@ -32,7 +35,7 @@ pub fn run(args: &QueryArgs) -> Result<()> {
         let line = String::from_utf8_lossy(&bytes);
         let line = line.trim_start_matches('\u{feff}').trim();
         if !line.is_empty() {
-            let expected = "`sealed`, `contents X Y Z` or `sees X Y Z X Y Z`";
+            let expected = "`sealed`, `contents X Y Z`, `sees X Y Z X Y Z` or `ray X Y Z X Y Z`";
             writeln!(
                 out,
                 "{}",

@@ -49,7 +49,7 @@ impl Program for Viewer {
                 (self.last_title.elapsed() / self.frames_since_title).as_secs_f32() * 1e3;
             screen.window.set_title(&format!(
                 "Embrasure  {milliseconds:.1} ms  {}",
-                camera_options(&self.view.camera)
+                camera_options(&self.view.camera, 1)
             ));
             (self.last_title, self.frames_since_title) = (Instant::now(), 0);
         }

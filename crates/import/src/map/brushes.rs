@@ -4,13 +4,14 @@ use super::alignment::projection;
 use super::traits::{Meaning, Traits};
 use crate::bundle::Bundle;
 use crate::classic;
+use crate::entities::Purpose;
 use crate::level_file::MaterialName;
 use crate::patches::{self, Patch};
-use embrasure_compile::{Brush, Fill, Side, Source, Surface};
+use embrasure_compile::{Brush, Fill, Mesh, Side, Source, Surface};
 use embrasure_formats::map as format;
 use embrasure_scene::convex::{self, DPlane};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
-use embrasure_scene::{Aabb, Entity, Vertex};
+use embrasure_scene::{Aabb, Entity, Face, Vertex};
 use glam::{DVec2, DVec3, Vec3};
 use std::collections::HashMap;
 
@@ -47,10 +48,12 @@ impl Owner {
             "func_detail_fence" => (0, true, Fill::Fence),
             "func_detail_illusionary" => (0, true, Fill::Illusionary),
             "func_illusionary_visblocker" => (0, false, Fill::Blocker),
-            "func_illusionary" => (next_part, false, Fill::Illusionary),
-            "func_areaportal" => (next_part, false, Fill::AreaPortal),
-            class if class.starts_with("trigger") => (next_part, false, Fill::Trigger),
-            _ => (next_part, false, Fill::Solid),
+            _ => match Purpose::of(entity) {
+                Purpose::Solid => (next_part, false, Fill::Solid),
+                Purpose::Illusionary => (next_part, false, Fill::Illusionary),
+                Purpose::AreaPortal => (next_part, false, Fill::AreaPortal),
+                Purpose::Trigger | Purpose::Region => (next_part, false, Fill::Trigger),
+            },
         };
         let flag = |key| entity.number(key).map(|value| value != 0.0);
         let (mirror_inside, keep_touching_faces) =
@@ -87,7 +90,7 @@ struct Converter<'a, 'b> {
     bundle: &'a mut Bundle<'b>,
     /// For each texture that has been met: its traits, and its size in texels.
     textures: Vec<Option<(Traits, DVec2)>>,
-    material_numbers: HashMap<(u32, u8), u32>,
+    material_numbers: HashMap<(Option<u32>, u8), u32>,
     geometry: Geometry,
 }
 
@@ -111,11 +114,15 @@ impl Converter<'_, '_> {
             .unwrap_or(Meaning::Filled(Fill::Solid))
     }
 
-    fn material(&mut self, texture: u32, opacity: u8) -> u32 {
+    /// With no texture, it is plain black.
+    fn material(&mut self, texture: Option<u32>, opacity: u8) -> u32 {
         *self.material_numbers.entry((texture, opacity)).or_insert_with(|| {
-            self.geometry
-                .materials
-                .push(MaterialName { name: self.names[texture as usize].clone(), opacity });
+            self.geometry.materials.push(MaterialName {
+                name: texture
+                    .map(|texture| self.names[texture as usize].clone())
+                    .unwrap_or_default(),
+                opacity,
+            });
             self.geometry.materials.len() as u32 - 1
         })
     }
@@ -149,19 +156,23 @@ impl Converter<'_, '_> {
             let Some(plane) = plane_of(side) else { continue };
             let (traits, size) = self.texture(side.texture);
             let traits = traits.with_flags(side.flags);
-            let opacity = traits.opacity.min(opacity(side.texture));
+            // Nothing may show through a blocker, or the picture would depend on the culling.
+            let is_blocker = owner.solid == Fill::Blocker;
+            let (material, surface) =
+                if is_blocker && (traits.is_see_through || traits.surface != Surface::Drawn) {
+                    (self.material(None, 255), Surface::Drawn)
+                } else {
+                    let opacity =
+                        if is_blocker { 255 } else { traits.opacity.min(opacity(side.texture)) };
+                    (self.material(Some(side.texture), opacity), traits.surface)
+                };
             detail |= traits.is_detail;
             is_see_through |= traits.is_see_through;
             has_script |= traits.has_script && traits.surface == Surface::Drawn;
             let uv = projection(&side.alignment, plane.normal, size).map(|axis| {
                 (to_scene(axis.truncate()) * SCALE).extend(axis.dot(owner.origin.extend(1.0)))
             });
-            sides.push(Side {
-                plane: in_scene(plane, owner.origin),
-                material: self.material(side.texture, opacity),
-                uv,
-                surface: traits.surface,
-            });
+            sides.push(Side { plane: in_scene(plane, owner.origin), material, uv, surface });
         }
         // A script says for itself whether its back shows.
         let mirror_inside = owner
@@ -242,19 +253,25 @@ pub(super) fn convert(
         };
         source.brushes.iter().for_each(|brush| converter.brush(brush, &owner, &mut opacity));
         for source in &source.patches {
-            if converter.texture(source.texture).0.surface == Surface::Drawn {
+            let (traits, _) = converter.texture(source.texture);
+            if traits.surface == Surface::Drawn {
+                let is_solid =
+                    traits.meaning == Meaning::Filled(Fill::Solid) && owner.solid >= Fill::Fence;
                 patches.push(patch(source, owner.origin));
                 patch_owners.push((
-                    converter.material(source.texture, opacity(source.texture)),
+                    converter.material(Some(source.texture), opacity(source.texture)),
                     owner.part,
+                    is_solid,
                 ));
             }
         }
     }
     let mut geometry = converter.geometry;
-    geometry.source.meshes = patches::tessellate(&patches);
-    for (mesh, owner) in geometry.source.meshes.iter_mut().zip(patch_owners) {
-        (mesh.material, mesh.part) = owner;
-    }
+    let mesh = |(face, (material, part, is_solid))| Mesh {
+        face: Face { material, part, ..face },
+        is_solid,
+    };
+    geometry.source.meshes =
+        patches::tessellate(&patches).into_iter().zip(patch_owners).map(mesh).collect();
     geometry
 }

@@ -1,0 +1,159 @@
+//! Recovers the portals and solids of a level that came with only a tree.
+
+use crate::Error;
+use crate::partition::Partition;
+use crate::portals::Opening;
+use crate::tree::{BEYOND, Tree};
+use embrasure_scene::convex::WORLD_LIMIT;
+use embrasure_scene::{Aabb, Bvh, Cell, Child, Contents, Leaf, LevelData, Role, Solid};
+use glam::Vec3;
+use rayon::prelude::*;
+
+/// Metres that a point may be off a face and still count as on it.
+const ON_FACE: f32 = 1.0 / 256.0;
+/// Metres. Narrower gaps between faces are their compiler's rounding.
+const LEAST_WINDOW: f64 = 1.0 / 32.0;
+
+/// What the solid leaves of a tree stand for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SolidLeaves {
+    /// Only walls that block sight. The level's solids come from elsewhere.
+    Structure,
+    /// Everything solid, fences and invisible barriers too. They become the level's solids, and
+    /// block sight only where opaque faces cover them.
+    Everything,
+}
+
+/// A scene's tree with each of its leaves apart, inside a box.
+struct Unfolded {
+    partition: Partition,
+    /// For each leaf: what it is in the scene's tree, and which side of which node it is there.
+    leaves: Vec<Option<(Leaf, Option<(usize, usize)>)>>,
+}
+
+impl Unfolded {
+    fn new(source: &embrasure_scene::Tree, bounds: Aabb) -> Result<Self, Error> {
+        source.check(usize::MAX)?;
+        let (mut tree, mut leaves) = (Tree::boxed(bounds), vec![None]);
+        let mut pending = vec![(source.root(), None, (tree.nodes.len() - 1, 1), 0)];
+        while let Some((child, place, (parent, side), depth)) = pending.pop() {
+            Error::check_limit("levels of the tree", depth, crate::tree::MAX_DEPTH)?;
+            tree.nodes[parent].children[side] = match child {
+                Child::Leaf(leaf) => {
+                    leaves.push(Some((source.leaves[leaf as usize], place)));
+                    tree.add_leaf()
+                }
+                Child::Node(node) => {
+                    let (embrasure_scene::Node { plane, children }, copy) =
+                        (source.nodes[node as usize], tree.nodes.len());
+                    pending.extend([1, 0].map(|side| {
+                        (children[side], Some((node as usize, side)), (copy, side), depth + 1)
+                    }));
+                    tree.add_node(plane.into())
+                }
+            };
+        }
+        Ok(Self { partition: Partition::unclassified(tree), leaves })
+    }
+
+    fn leaf(&self, leaf: u32) -> Option<Leaf> {
+        self.leaves[leaf as usize].map(|(leaf, _)| leaf)
+    }
+
+    fn solids(&self, part: u32) -> Vec<Solid> {
+        let solid = |leaf: u32| {
+            let contents = self.leaf(leaf)?.contents;
+            (contents >= Contents::Sky).then(|| Solid {
+                sides: self.partition.solid_sides(leaf),
+                contents,
+                role: Role::Wall,
+                part,
+            })
+        };
+        let solids = (0..self.leaves.len() as u32).into_par_iter().filter_map(solid);
+        solids.filter(|solid| (4..=Solid::MAX_SIDES).contains(&solid.sides.len())).collect()
+    }
+}
+
+/// The solid leaves of a part's own tree, as far as they are within `bounds`.
+pub fn solids_of_tree(
+    tree: &embrasure_scene::Tree,
+    bounds: Aabb,
+    part: u32,
+) -> Result<Vec<Solid>, Error> {
+    Ok(if bounds.is_valid() { Unfolded::new(tree, bounds)?.solids(part) } else { Vec::new() })
+}
+
+/// The solid leaves that can be looked into, because no opaque face covers some side of them.
+fn see_through_leaves(level: &LevelData, unfolded: &Unfolded, faces: &Bvh) -> Vec<u32> {
+    let is_covered = |point: Vec3| {
+        let mut near = faces
+            .touching(Aabb::around([point]).grown(ON_FACE))
+            .map(|face| &level.model.faces()[face as usize]);
+        near.any(|face| {
+            level.model.materials()[face.material as usize].hides_everything()
+                && level.model.covers(face, point, ON_FACE)
+        })
+    };
+    let window_into = |Opening { leaves, polygon, .. }: &Opening| {
+        let solid = match leaves.map(|leaf| unfolded.leaf(leaf).map(|leaf| leaf.cell.is_some())) {
+            [Some(false), Some(true)] => leaves[0],
+            [Some(true), Some(false)] => leaves[1],
+            _ => return None,
+        };
+        let middle = polygon.center();
+        let mut samples = polygon.0.iter().map(|&corner| middle.lerp(corner, 0.7)).chain([middle]);
+        (!polygon.is_sliver(LEAST_WINDOW) && !samples.all(|point| is_covered(point.as_vec3())))
+            .then_some(solid)
+    };
+    let mut found: Vec<u32> =
+        unfolded.partition.openings.par_iter().filter_map(window_into).collect();
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// Gives a level the portals of its tree, in which each cell must be one leaf.
+pub fn rebuild_portals(level: &mut LevelData, solid_leaves: SolidLeaves) -> Result<(), Error> {
+    level.check()?;
+    let everywhere = Aabb::around([Vec3::ZERO]).grown(WORLD_LIMIT as f32);
+    let inside =
+        level.cells.iter().fold(Aabb::EMPTY, |all, cell| all.union(cell.bounds)).grown(2.0);
+    let mut unfolded = Unfolded::new(
+        &level.tree,
+        if level.sealed && inside.is_valid() && everywhere.holds(inside) {
+            inside
+        } else {
+            everywhere
+        },
+    )?;
+
+    if solid_leaves == SolidLeaves::Everything {
+        level.solids.extend(unfolded.solids(0));
+        let world = level.model.faces().iter().map(|face| {
+            if face.part == 0 && !face.indices.is_empty() { face.bounds } else { Aabb::EMPTY }
+        });
+        let faces = Bvh::new(world);
+        let mut origins: Vec<_> = (0..level.cells.len() as u32).map(Some).collect();
+        for number in see_through_leaves(level, &unfolded, &faces) {
+            let Some((leaf, Some((node, side)))) = &mut unfolded.leaves[number as usize] else {
+                continue;
+            };
+            let bounds = unfolded.partition.bounds(number);
+            leaf.cell = Some(level.cells.len() as u32);
+            level
+                .cells
+                .push(Cell { bounds, faces: faces.touching(bounds.grown(ON_FACE)).collect() });
+            level.tree.nodes[*node].children[*side] = Child::Leaf(level.tree.leaves.len() as u32);
+            level.tree.leaves.push(*leaf);
+            origins.push(None);
+        }
+        if let Some(pvs) = level.pvs.as_mut().filter(|pvs| pvs.cells() < origins.len()) {
+            *pvs = pvs.remapped(&origins)?;
+        }
+    }
+    let cell_of = |leaf: u32| unfolded.leaf(leaf).filter(|_| leaf != BEYOND)?.cell;
+    level.portals =
+        unfolded.partition.openings.iter().filter_map(|opening| opening.portal(cell_of)).collect();
+    Ok(())
+}
