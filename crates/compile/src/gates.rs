@@ -6,7 +6,9 @@
 
 use crate::{Error, TOLERANCE};
 use embrasure_scene::convex::{self, DPlane, Placement, Polygon, ROUNDING};
-use embrasure_scene::{Aabb, Bvh, Cell, Child, Gate, Leaf, LevelData, Node, Portal, Role, Solid};
+use embrasure_scene::{
+    Aabb, Bvh, Cell, Child, Contents, Gate, Leaf, LevelData, Node, Portal, Role, Solid,
+};
 use glam::{Affine3A, DVec3};
 
 /// Where between the two faces of a door the plane lies. Planes of the tree are often right in the
@@ -32,7 +34,7 @@ pub struct GateCutter<'a> {
     portals_of_cell: Vec<Vec<usize>>,
     gate_of_portal: Vec<Option<usize>>,
     /// The cell of the PVS that each cell was cut from.
-    origins: Vec<Option<u32>>,
+    origins: Vec<[u32; 1]>,
 }
 
 fn planes_of(solid: &Solid, transform: &Affine3A) -> Vec<DPlane> {
@@ -84,8 +86,10 @@ impl<'a> GateCutter<'a> {
         for (number, portal) in level.portals.iter().enumerate() {
             portal.cells.iter().for_each(|&cell| portals_of_cell[cell as usize].push(number));
         }
-        let (gate_of_portal, origins) =
-            (vec![None; level.portals.len()], (0..level.cells.len() as u32).map(Some).collect());
+        let (gate_of_portal, origins) = (
+            vec![None; level.portals.len()],
+            (0..level.cells.len() as u32).map(|cell| [cell]).collect(),
+        );
         Ok(Self { level, opaque: None, portals_of_cell, gate_of_portal, origins })
     }
 
@@ -222,10 +226,11 @@ impl<'a> GateCutter<'a> {
             }
             match child {
                 Child::Leaf(leaf) => match tree.leaves[leaf as usize] {
+                    leaf if leaf.contents >= Contents::Sky => {}
                     leaf @ Leaf { cell: Some(cell), .. } => {
                         found.push(Section { place: place?, leaf, cell, polygon })
                     }
-                    leaf => (leaf.contents >= embrasure_scene::Contents::Sky).then_some(())?,
+                    _ => return None,
                 },
                 Child::Node(node) => {
                     let (Node { plane, children }, node) =

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::partition::Partition;
 use crate::portals::Opening;
-use crate::tree::{BEYOND, Tree};
+use crate::tree::Tree;
 use embrasure_scene::convex::WORLD_LIMIT;
 use embrasure_scene::{Aabb, Bvh, Cell, Child, Contents, Leaf, LevelData, Role, Solid};
 use glam::Vec3;
@@ -17,10 +17,9 @@ const LEAST_WINDOW: f64 = 1.0 / 32.0;
 /// What the solid leaves of a tree stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SolidLeaves {
-    /// Only walls that block sight. The level's solids come from elsewhere.
+    /// Only the walls between cells. The level's solids come from elsewhere.
     Structure,
-    /// Everything solid, fences and invisible barriers too. They become the level's solids, and
-    /// block sight only where opaque faces cover them.
+    /// Everything solid, fences and invisible barriers too. They become the level's solids.
     Everything,
 }
 
@@ -84,8 +83,8 @@ pub fn solids_of_tree(
     Ok(if bounds.is_valid() { Unfolded::new(tree, bounds)?.solids(part) } else { Vec::new() })
 }
 
-/// The solid leaves that can be looked into, because no opaque face covers some side of them.
-fn see_through_leaves(level: &LevelData, unfolded: &Unfolded, faces: &Bvh) -> Vec<u32> {
+/// For each opening, whether it is the side of a solid leaf that no opaque face covers.
+fn windows(level: &LevelData, unfolded: &Unfolded, faces: &Bvh) -> Vec<bool> {
     let is_covered = |point: Vec3| {
         let mut near = faces
             .touching(Aabb::around([point]).grown(ON_FACE))
@@ -95,31 +94,27 @@ fn see_through_leaves(level: &LevelData, unfolded: &Unfolded, faces: &Bvh) -> Ve
                 && level.model.covers(face, point, ON_FACE)
         })
     };
-    let window_into = |Opening { leaves, polygon, .. }: &Opening| {
-        let solid = match leaves.map(|leaf| unfolded.leaf(leaf).map(|leaf| leaf.cell.is_some())) {
-            [Some(false), Some(true)] => leaves[0],
-            [Some(true), Some(false)] => leaves[1],
-            _ => return None,
-        };
-        let middle = polygon.center();
+    let is_window = |Opening { leaves, polygon, .. }: &Opening| {
+        let (are_cells, middle) = (
+            leaves.map(|leaf| unfolded.leaf(leaf).map(|leaf| leaf.cell.is_some())),
+            polygon.center(),
+        );
         let mut samples = polygon.0.iter().map(|&corner| middle.lerp(corner, 0.7)).chain([middle]);
-        (!polygon.is_sliver(LEAST_WINDOW) && !samples.all(|point| is_covered(point.as_vec3())))
-            .then_some(solid)
+        matches!(are_cells, [Some(a), Some(b)] if a != b)
+            && !polygon.is_sliver(LEAST_WINDOW)
+            && !samples.all(|point| is_covered(point.as_vec3()))
     };
-    let mut found: Vec<u32> =
-        unfolded.partition.openings.par_iter().filter_map(window_into).collect();
-    found.sort_unstable();
-    found.dedup();
-    found
+    unfolded.partition.openings.par_iter().map(is_window).collect()
 }
 
-/// Gives a level the portals of its tree, in which each cell must be one leaf.
+/// Gives a level the portals of its tree, in which each cell must be one leaf. A solid leaf that
+/// can be looked into, such as a fence or an invisible barrier, becomes a cell too.
 pub fn rebuild_portals(level: &mut LevelData, solid_leaves: SolidLeaves) -> Result<(), Error> {
     level.check()?;
     let everywhere = Aabb::around([Vec3::ZERO]).grown(WORLD_LIMIT as f32);
     let inside =
         level.cells.iter().fold(Aabb::EMPTY, |all, cell| all.union(cell.bounds)).grown(2.0);
-    let mut unfolded = Unfolded::new(
+    let unfolded = Unfolded::new(
         &level.tree,
         if level.sealed && inside.is_valid() && everywhere.holds(inside) {
             inside
@@ -127,33 +122,48 @@ pub fn rebuild_portals(level: &mut LevelData, solid_leaves: SolidLeaves) -> Resu
             everywhere
         },
     )?;
-
+    let partition = &unfolded.partition;
     if solid_leaves == SolidLeaves::Everything {
         level.solids.extend(unfolded.solids(0));
-        let world = level.model.faces().iter().map(|face| {
-            if face.part == 0 && !face.indices.is_empty() { face.bounds } else { Aabb::EMPTY }
-        });
-        let faces = Bvh::new(world);
-        let mut origins: Vec<_> = (0..level.cells.len() as u32).map(Some).collect();
-        for number in see_through_leaves(level, &unfolded, &faces) {
-            let Some((leaf, Some((node, side)))) = &mut unfolded.leaves[number as usize] else {
-                continue;
-            };
-            let bounds = unfolded.partition.bounds(number);
-            leaf.cell = Some(level.cells.len() as u32);
+    }
+
+    let world = level.model.faces().iter().map(|face| {
+        if face.part == 0 && !face.indices.is_empty() { face.bounds } else { Aabb::EMPTY }
+    });
+    let faces = Bvh::new(world);
+    let windows = windows(level, &unfolded, &faces);
+    let open_cell = |leaf: u32| unfolded.leaf(leaf)?.cell;
+    let mut cells: Vec<_> = (0..unfolded.leaves.len() as u32).map(open_cell).collect();
+    let mut origins: Vec<_> = (0..level.cells.len() as u32).map(|cell| vec![cell]).collect();
+    for (number, found) in (0..).zip(&unfolded.leaves) {
+        let Some((leaf @ Leaf { cell: None, .. }, Some((node, side)))) = *found else { continue };
+        let own_windows =
+            partition.adjacency.of(number).iter().filter(|&&opening| windows[opening as usize]);
+        let onlookers: Vec<u32> = own_windows
+            .filter_map(|&opening| {
+                open_cell(partition.openings[opening as usize].across_from(number))
+            })
+            .collect();
+        if !onlookers.is_empty() {
+            let (cell, bounds) = (Some(level.cells.len() as u32), partition.bounds(number));
             level
                 .cells
                 .push(Cell { bounds, faces: faces.touching(bounds.grown(ON_FACE)).collect() });
-            level.tree.nodes[*node].children[*side] = Child::Leaf(level.tree.leaves.len() as u32);
-            level.tree.leaves.push(*leaf);
-            origins.push(None);
-        }
-        if let Some(pvs) = level.pvs.as_mut().filter(|pvs| pvs.cells() < origins.len()) {
-            *pvs = pvs.remapped(&origins)?;
+            level.tree.nodes[node].children[side] = Child::Leaf(level.tree.leaves.len() as u32);
+            level.tree.leaves.push(Leaf { cell, ..leaf });
+            cells[number as usize] = cell;
+            origins.push(onlookers);
         }
     }
-    let cell_of = |leaf: u32| unfolded.leaf(leaf).filter(|_| leaf != BEYOND)?.cell;
+    if let Some(pvs) = level.pvs.as_mut().filter(|pvs| pvs.cells() < origins.len()) {
+        *pvs = pvs.remapped(&origins)?;
+    }
+    let lets_sight_through = |(opening, is_window): &(&Opening, bool)| {
+        *is_window
+            || open_cell(opening.leaves[0]).is_some() == open_cell(opening.leaves[1]).is_some()
+    };
+    let passable = partition.openings.iter().zip(windows).filter(lets_sight_through);
     level.portals =
-        unfolded.partition.openings.iter().filter_map(|opening| opening.portal(cell_of)).collect();
+        passable.filter_map(|(opening, _)| opening.portal(|leaf| cells[leaf as usize])).collect();
     Ok(())
 }

@@ -163,7 +163,9 @@ pub(crate) fn looks(
     let (scripts, mut classic, mut textures) =
         (Scripts::load(&files, report), Classic::new(&files, &paletted)?, TextureList::default());
     let look = |MaterialName { name, opacity }: &MaterialName| match script_for(&scripts, name) {
-        _ if name.is_empty() => Ok((Material::cover(), false)),
+        _ if *opacity == MaterialName::COVER => {
+            Ok((Material { name: name.clone(), double_sided: false, ..Material::cover() }, false))
+        }
         Some(script) => {
             let material =
                 Translator { textures: &mut textures, report }.material(script, Lighting::Vertex);

@@ -95,7 +95,8 @@ pub(crate) fn opacity(name: &str, world: Option<&Entity>, owner: Option<&Entity>
         .or(of_liquid.filter(set))
         .unwrap_or(1.0)
         * 255.0)
-        .round() as u8
+        .round()
+        .max(1.0) as u8
 }
 
 /// The names of a texture's frames, itself first: `+0name` to `+9name` are one animation.

@@ -28,10 +28,15 @@ const TAGS: [&[u8; 4]; 10] =
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MaterialName {
-    /// The texture's name in the map, in lower case; empty for plain black.
+    /// The texture's name in the map, in lower case.
     pub name: String,
-    /// Of 255.
+    /// Of 255, or [`COVER`](Self::COVER).
     pub opacity: u8,
+}
+
+impl MaterialName {
+    /// Plain black whatever the name, for a surface that stops sight but has no look of its own.
+    pub const COVER: u8 = 0;
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -279,14 +279,14 @@ fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>, Option<Pvs>), Cause> {
             contents: cluster.map_or(Contents::Solid, |_| Contents::Empty),
             cell: cluster.and(Some(cells.len() as u32)),
         });
-        if cluster.is_some() {
+        if let Some(cluster) = cluster {
             // The corners were cut to whole units.
             let [min, max] = leaf.bounds.map(|corner| IVec3::from(corner).as_vec3());
             cells.push(Cell {
                 bounds: map_space::bounds(min - 1.0, max + 1.0),
                 faces: bsp.leaf_faces[leaf.faces.range()].to_vec(),
             });
-            clusters.push(cluster);
+            clusters.push([cluster]);
         }
     }
     let node = |node: &format::Node| {

@@ -7,8 +7,8 @@ use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
-    AlphaTest, Blend, Coords, Deform, Factor, Material, Motion, Source, Stage, VertexTint, Wave,
-    WaveShape,
+    AlphaTest, Blend, Coords, Coplanar, Deform, Factor, Material, Motion, Source, Stage,
+    VertexTint, Wave, WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -103,7 +103,7 @@ impl Translator<'_> {
                     material.double_sided =
                         matches!(directive.word(0), "none" | "disable" | "twosided")
                 }
-                "polygonoffset" => material.decal = true,
+                "polygonoffset" => material.coplanar = Coplanar::Wins,
                 "deformvertexes" => material.deforms.extend(self.deform(directive)),
                 "skyparms" => self.sky(directive, &mut material),
                 "sort" => sort = Some(sort_value(directive)),
@@ -121,7 +121,8 @@ impl Translator<'_> {
             }
         }
         material.layer =
-            (sort.unwrap_or(if material.decal { 4.0 } else { DEFAULT_SORT }) - DEFAULT_SORT) as i8;
+            (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } else { DEFAULT_SORT })
+                - DEFAULT_SORT) as i8;
         if material.stages.len() > Material::MAX_STAGES
             || material.deforms.len() > Material::MAX_DEFORMS
         {

@@ -2,7 +2,7 @@
 
 use crate::attachments::DEPTH_FORMAT;
 use crate::layouts::{Layouts, VERTEX_BUFFERS};
-use embrasure_scene::{Compositing, Material, Source};
+use embrasure_scene::{Compositing, Coplanar, Material, Source};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use wgpu::{BlendComponent, BlendFactor, BlendState};
@@ -23,7 +23,7 @@ struct Shape {
     textures: usize,
     outputs: &'static [Output],
     double_sided: bool,
-    decal: bool,
+    coplanar: Coplanar,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,7 +60,7 @@ impl Pipelines {
                 Compositing::TintAndAdd => &[Output::Tint, Output::Add],
             },
             double_sided: material.double_sided,
-            decal: material.decal,
+            coplanar: material.coplanar,
         };
         ShapeId(self.shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
             self.shapes.push(shape);
@@ -116,7 +116,11 @@ fn build(
             Output::Tint => ("tint", color_only(BlendFactor::Dst, BlendFactor::Src)),
             Output::Add => ("over", color_only(BlendFactor::One, BlendFactor::One)),
         };
-        let bias = wgpu::DepthBiasState { constant: 64, slope_scale: 1.0, clamp: 0.0 };
+        let nearer = match shape.coplanar {
+            Coplanar::Ties => 0,
+            Coplanar::Wins => 1,
+            Coplanar::Loses => -1,
+        };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry_point),
             layout: Some(&layouts.pipelines[shape.textures]),
@@ -136,7 +140,11 @@ fn build(
                 depth_write_enabled: Some(output == Output::Opaque),
                 depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                 stencil: Default::default(),
-                bias: if shape.decal { bias } else { Default::default() },
+                bias: wgpu::DepthBiasState {
+                    constant: 64 * nearer,
+                    slope_scale: nearer as f32,
+                    clamp: 0.0,
+                },
             }),
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {

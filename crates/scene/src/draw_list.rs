@@ -62,10 +62,10 @@ pub struct Stats {
     pub portals_shut: u32,
     /// The world's faces that were dropped with their cells.
     pub faces_outside_cells: u32,
-    /// Those of the rest that are outside the frustum, or their cell's part of the view.
-    pub faces_outside_view: u32,
     /// Those of the rest that show the camera their backs.
     pub faces_turned_away: u32,
+    /// Those of the rest that are outside the frustum, or their cell's part of the view.
+    pub faces_outside_view: u32,
     /// Those of the rest that a region hides.
     pub faces_in_hidden_regions: u32,
 }

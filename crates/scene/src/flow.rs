@@ -4,7 +4,7 @@
 
 use crate::blocks::SLACK;
 use crate::{Aabb, Camera, LevelData, Plane, Stats};
-use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -57,15 +57,53 @@ impl Window {
             .all(|least| (least + least.zwxy()).cmplt(Vec4::ZERO).all())
             .then_some(Self(both))
     }
+}
 
-    /// Its sides in the scene, facing inwards.
-    pub fn planes(&self, camera: &Affine3A) -> [Plane; 8] {
+/// Goes between the scene and the windows of one camera.
+pub(crate) struct Lens {
+    eye: Vec3,
+    to_scene: Mat3A,
+    to_camera: Mat3A,
+    whole_view: Window,
+}
+
+impl Lens {
+    pub fn new(camera: &Camera, aspect: f32) -> Self {
+        let to_scene = Mat3A::from_quat(camera.rotation);
+        Self {
+            eye: camera.eye,
+            to_scene,
+            to_camera: to_scene.transpose(),
+            whole_view: Window::of_view(camera.half_extent(aspect)),
+        }
+    }
+
+    /// A window's sides in the scene, facing inwards, and the plane of the eye. Their normals are
+    /// not of length one.
+    pub fn planes(&self, window: &Window) -> [Plane; 9] {
         std::array::from_fn(|side| {
-            let [x, y] = Self::DIRECTIONS[side];
-            let normal =
-                camera.transform_vector3(Vec3::new(x, y, self.0[side / 4][side % 4]).normalize());
-            Plane::through(camera.translation.into(), normal)
+            let normal = Window::DIRECTIONS
+                .get(side)
+                .map_or(Vec3::NEG_Z, |&[x, y]| Vec3::new(x, y, window.0[side / 4][side % 4]));
+            Plane::through(self.eye, self.to_scene * normal)
         })
+    }
+
+    /// The window around the part of a convex polygon that is ahead.
+    fn outline(&self, corners: &[Vec3]) -> Window {
+        let in_camera = |corner: Vec3| self.to_camera * Vec3A::from(corner - self.eye);
+        let (mut window, mut last) = (Window::EMPTY, in_camera(corners[corners.len() - 1]));
+        for next in corners.iter().copied().map(in_camera) {
+            if (last.z < -NEAREST) != (next.z < -NEAREST) {
+                window = window
+                    .with(last.lerp(next, (last.z + NEAREST) / (last.z - next.z)).with_z(-NEAREST));
+            }
+            if next.z < -NEAREST {
+                window = window.with(next);
+            }
+            last = next;
+        }
+        window
     }
 }
 
@@ -122,24 +160,11 @@ impl Exits {
     }
 
     /// `height` is that of the eye over the exit's plane.
-    fn outline(&self, exit: &Exit, height: f32, eye: Vec3, to_camera: &glam::Mat3A) -> Window {
+    fn outline(&self, exit: &Exit, height: f32, lens: &Lens) -> Window {
         let corners = &self.corners[exit.corners.start as usize..exit.corners.end as usize];
-        if height > -IN_PORTAL && Aabb::around(corners.iter().copied()).distance(eye) < IN_PORTAL {
-            return Window::EVERYTHING;
-        }
-        let in_camera = |corner: Vec3| *to_camera * Vec3A::from(corner - eye);
-        let (mut window, mut last) = (Window::EMPTY, in_camera(corners[corners.len() - 1]));
-        for next in corners.iter().copied().map(in_camera) {
-            if (last.z < -NEAREST) != (next.z < -NEAREST) {
-                window = window
-                    .with(last.lerp(next, (last.z + NEAREST) / (last.z - next.z)).with_z(-NEAREST));
-            }
-            if next.z < -NEAREST {
-                window = window.with(next);
-            }
-            last = next;
-        }
-        window
+        let is_in_it = height > -IN_PORTAL
+            && Aabb::around(corners.iter().copied()).distance(lens.eye) < IN_PORTAL;
+        if is_in_it { Window::EVERYTHING } else { lens.outline(corners) }
     }
 }
 
@@ -197,13 +222,13 @@ impl Flow {
         &mut self,
         level: &crate::Level,
         start: u32,
-        (camera, aspect): (&Camera, f32),
+        lens: &Lens,
         is_shut: impl Fn(u32) -> bool,
         stats: &mut Stats,
     ) {
-        let (exits, to_camera) = (&level.exits, glam::Mat3A::from_quat(camera.rotation.inverse()));
+        let exits = &level.exits;
         let row = level.pvs.as_ref().map(|pvs| pvs.row(start));
-        let first = self.reach(start, Window::of_view(camera.half_extent(aspect)));
+        let first = self.reach(start, lens.whole_view);
         self.queue.extend(first);
         while let Some(place) = self.queue.pop_front() {
             let seen = &mut self.seen[place as usize];
@@ -211,7 +236,7 @@ impl Flow {
             seen.is_queued = false;
             let first_outline = *seen.outlines.get_or_insert_with(|| {
                 let outline = |exit: &Exit| {
-                    let height = exit.plane.distance(camera.eye);
+                    let height = exit.plane.distance(lens.eye);
                     let is_in_pvs = || {
                         row.is_none_or(|row| {
                             row[exit.into as usize / 64] >> (exit.into % 64) & 1 == 1
@@ -223,7 +248,7 @@ impl Flow {
                         _ if exit.gate.is_some_and(&is_shut) => &mut stats.portals_shut,
                         _ => {
                             stats.portals_projected += 1;
-                            return exits.outline(exit, height, camera.eye, &to_camera);
+                            return exits.outline(exit, height, lens);
                         }
                     };
                     *stopped_by += 1;

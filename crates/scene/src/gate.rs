@@ -1,7 +1,8 @@
 //! Portals that open and close.
 
 use crate::{
-    Aabb, Blend, Face, Invalid, LevelData, Material, Model, ModelData, Source, Stage, Vertex,
+    Aabb, Blend, Coplanar, Face, Invalid, LevelData, Material, Model, ModelData, Source, Stage,
+    Vertex,
 };
 use glam::{Vec2, Vec3, Vec4};
 
@@ -36,6 +37,7 @@ impl Material {
     pub fn cover() -> Self {
         Self {
             double_sided: true,
+            coplanar: Coplanar::Loses,
             ..Self::from_stages([Stage {
                 color: Vec4::W,
                 ..Stage::new(Source::White, Blend::REPLACE)

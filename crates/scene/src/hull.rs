@@ -61,8 +61,8 @@ impl Hull {
             .grown(Shape::SKIN)
     }
 
-    pub fn holds(&self, point: DVec3) -> bool {
-        self.planes.iter().all(|(plane, _)| plane.distance(point) <= 0.0)
+    pub fn holds(&self, point: DVec3, margin: f64) -> bool {
+        self.planes.iter().all(|(plane, _)| plane.distance(point) <= margin)
     }
 
     pub fn transformed(&self, transform: &DAffine3) -> Self {

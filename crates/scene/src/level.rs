@@ -267,6 +267,7 @@ impl Level {
             colliders: Default::default(),
             world_face_count: world_lanes.iter().map(|lanes| lanes.count_ones()).sum(),
             wall_lanes: lanes_where(faces, |face| is_wall(&data, &exits, face)),
+
             covers: crate::gate::covers(&data)?,
             exits,
             world_lanes,
@@ -278,12 +279,13 @@ impl Level {
 
     /// The cell that holds the point; none inside a wall or outside the level.
     pub fn cell_at(&self, point: Vec3) -> Option<u32> {
-        self.tree.leaf_at(point).cell
+        let leaf = self.tree.leaf_at(point);
+        leaf.cell.filter(|_| leaf.contents < Contents::Sky)
     }
 
     /// What fills the world at the point.
     pub fn contents(&self, point: Vec3) -> Contents {
-        match self.collider(0).and_then(|world| world.contents(point)) {
+        match self.collider(0).and_then(|world| world.contents(point, 0.0)) {
             // To the tree, sky is just another wall.
             Some(Contents::Sky) => Contents::Sky,
             found => found.unwrap_or(Contents::Empty).max(self.tree.leaf_at(point).contents),

@@ -59,7 +59,8 @@ pub use geometry::{Aabb, Plane};
 pub use level::{BrushObject, Cell, Level, LevelData, Start};
 pub use light::{LightStyles, PointLight};
 pub use material::{
-    AlphaTest, Blend, Compositing, Coords, Factor, Material, Pass, Phong, Source, Stage, VertexTint,
+    AlphaTest, Blend, Compositing, Coords, Coplanar, Factor, Material, Pass, Phong, Source, Stage,
+    VertexTint,
 };
 pub use model::{Face, Model, ModelData, PackedFace, Vertex, WeakModel};
 pub use portal::Portal;

@@ -16,8 +16,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether it is drawn in the sky pass, over black.
     pub sky: bool,
-    /// Whether it lies on another surface and must win the depth test against it.
-    pub decal: bool,
+    /// How it fares against a surface in the same plane.
+    pub coplanar: Coplanar,
     /// Transparent surfaces of a lower layer are drawn first, whatever their distance.
     pub layer: i8,
     /// Vertex movement, at most [`MAX_DEFORMS`](Self::MAX_DEFORMS).
@@ -35,12 +35,23 @@ impl Default for Material {
             opacity: 1.0,
             double_sided: false,
             sky: false,
-            decal: false,
+            coplanar: Coplanar::Ties,
             layer: 0,
             deforms: Vec::new(),
             phong: None,
         }
     }
+}
+
+/// Which of two surfaces in one plane shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Coplanar {
+    /// Either may.
+    Ties,
+    /// This one, as a decal should.
+    Wins,
+    /// The other one.
+    Loses,
 }
 
 /// The highlight of a lit material.

@@ -103,12 +103,14 @@ pub struct PackedFace {
     pub plane: Option<Plane>,
 }
 
-/// Indices of one part that are drawn in one call.
+/// Indices of one part that are culled and sorted together.
 #[derive(Debug, Clone)]
 pub(crate) struct Run {
     pub batch: u32,
     pub indices: Range<u32>,
     pub bounds: Aabb,
+    /// Set if nothing of it shows from behind this plane.
+    pub plane: Option<Plane>,
 }
 
 #[derive(Debug, Clone)]
@@ -365,7 +367,16 @@ fn drop_hidden_stages(material: &mut Material) {
     }
 }
 
-/// Orders the indices by part and batch, so that a part takes one draw for each solid batch.
+/// Which of the six axis directions a plane faces exactly.
+fn axis_of(plane: Option<Plane>) -> Option<usize> {
+    Vec3::AXES
+        .iter()
+        .flat_map(|&axis| [axis, -axis])
+        .position(|axis| plane.is_some_and(|plane| plane.normal.abs_diff_eq(axis, 1e-6)))
+}
+
+/// Orders the indices by part and batch, so that a part takes one draw for each solid batch, and
+/// then by the axis that they face along, so that those turned away can be left out in runs.
 fn lay_out_indices(
     sources: &[Face],
     faces: &mut [PackedFace],
@@ -374,7 +385,7 @@ fn lay_out_indices(
     let part_count = faces.iter().map(|face| face.part as usize + 1).max().unwrap_or(0);
     let mut parts = vec![Part { bounds: Aabb::EMPTY, triangles: 0, runs: Vec::new() }; part_count];
     let mut order: Vec<usize> = (0..faces.len()).collect();
-    order.sort_by_key(|&face| (faces[face].part, faces[face].batch));
+    order.sort_by_key(|&face| (faces[face].part, faces[face].batch, axis_of(faces[face].plane)));
 
     let mut indices = Vec::with_capacity(sources.iter().map(|face| face.indices.len()).sum());
     for number in order {
@@ -391,7 +402,16 @@ fn lay_out_indices(
         part.bounds = part.bounds.union(face.bounds);
         part.triangles += source.indices.len() as u32 / 3;
         match part.runs.last_mut() {
-            Some(run) if run.batch == face.batch && batch.pass != Pass::Transparent => {
+            Some(run)
+                if (run.batch, axis_of(run.plane)) == (face.batch, axis_of(face.plane))
+                    && batch.pass != Pass::Transparent =>
+            {
+                let rearmost = |(a, b): (Plane, Plane)| if a.offset < b.offset { a } else { b };
+                run.plane = run
+                    .plane
+                    .zip(face.plane)
+                    .map(rearmost)
+                    .filter(|_| axis_of(face.plane).is_some());
                 run.indices.end = face.indices.end;
                 run.bounds = run.bounds.union(face.bounds);
             }
@@ -399,6 +419,7 @@ fn lay_out_indices(
                 batch: face.batch,
                 indices: face.indices.clone(),
                 bounds: face.bounds,
+                plane: face.plane,
             }),
         }
     }

@@ -46,22 +46,28 @@ impl Pvs {
         Ok(Self { starts: starts.collect(), words })
     }
 
-    /// The PVS of other cells, each of which lies in the given one of these. One that lies in none
-    /// sees and is seen by all.
+    /// The PVS of other cells, each of which sees and is seen like the given ones of these together.
     ///
     /// # Panics
     /// If there is no such cell.
-    pub fn remapped(&self, origins: &[Option<u32>]) -> Result<Self, Invalid> {
+    pub fn remapped(&self, origins: &[impl AsRef<[u32]>]) -> Result<Self, Invalid> {
         // Mostly cells are only added, so most of a row can be copied.
         let same =
-            (0..).zip(origins).take_while(|(cell, origin)| **origin == Some(*cell)).count() / 8;
+            (0..).zip(origins).take_while(|(cell, origin)| origin.as_ref() == [*cell]).count() / 8;
+        let mut seen = vec![0u64; self.cells().div_ceil(64)];
         Self::from_rows(origins.len(), |cell, row| {
-            let Some(from) = origins[cell] else { return row.fill(0xff) };
-            let old = self.row(from).iter().flat_map(|word| word.to_le_bytes());
-            row[..same].iter_mut().zip(old).for_each(|(new, old)| *new = old);
+            seen.fill(0);
+            for &from in origins[cell].as_ref() {
+                seen.iter_mut().zip(self.row(from)).for_each(|(all, word)| *all |= word);
+            }
+            row[..same]
+                .iter_mut()
+                .zip(seen.iter().flat_map(|word| word.to_le_bytes()))
+                .for_each(|(new, old)| *new = old);
             for (other, origin) in origins.iter().enumerate().skip(same * 8) {
-                row[other / 8] |=
-                    u8::from(origin.is_none_or(|to| self.sees(from, to))) << (other % 8);
+                row[other / 8] |= u8::from(
+                    origin.as_ref().iter().any(|&to| seen[to as usize / 64] >> (to % 64) & 1 == 1),
+                ) << (other % 8);
             }
         })
     }

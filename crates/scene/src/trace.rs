@@ -80,11 +80,14 @@ impl Collider {
         parts
     }
 
-    /// The greatest contents of the solids that hold the point.
-    pub fn contents(&self, point: Vec3) -> Option<Contents> {
-        let near =
-            self.index.touching(Aabb::around([point])).map(|hull| &self.hulls[hull as usize]);
-        near.filter(|(hull, ..)| hull.holds(point.as_dvec3()))
+    /// The greatest contents of the solids that hold the point, or would if each of their sides were
+    /// moved out by `margin` metres.
+    pub fn contents(&self, point: Vec3, margin: f32) -> Option<Contents> {
+        let near = self
+            .index
+            .touching(Aabb::around([point]).grown(margin))
+            .map(|hull| &self.hulls[hull as usize]);
+        near.filter(|(hull, ..)| hull.holds(point.as_dvec3(), margin.into()))
             .map(|(_, _, contents)| *contents)
             .max()
     }

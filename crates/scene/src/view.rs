@@ -2,14 +2,15 @@
 
 use crate::bits::ones;
 use crate::blocks::{LANES, SLACK};
-use crate::flow::{Flow, Window};
+use crate::flow::{Flow, Lens, Window};
+use crate::level::FaceMask;
+use crate::model::Run;
 use crate::sort::{BatchKey, Sorter};
 use crate::{
-    Aabb, Camera, Contents, Draw, DrawLists, DrawSource, Instance, Level, Plane, PointLight, Scene,
-    Stats,
+    Aabb, Camera, Contents, Draw, DrawLists, DrawSource, Instance, Level, Pass, Plane, PointLight,
+    Scene, Stats,
 };
 use fearless_simd::{Simd, dispatch};
-use glam::Affine3A;
 
 /// How much work is spent on leaving things out. The picture is the same in every mode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -30,7 +31,9 @@ pub enum Culling {
 struct Marks {
     /// Those in a cell that was reached.
     listed: u16,
-    /// Those of them that are in its part of the view.
+    /// Those that face the camera.
+    facing: u16,
+    /// Those of both kinds that are in their cell's part of the view.
     in_view: u16,
 }
 
@@ -132,22 +135,42 @@ impl View {
     fn start_cell(&self, level: &Level) -> Option<u32> {
         let start = level.cell_at(self.camera.eye)?;
         let is_in_pvs = |cell| level.pvs.as_ref().is_none_or(|pvs| pvs.sees(start, cell));
-        let is_open = |leaf: &crate::Leaf| {
-            leaf.contents != Contents::Solid && leaf.cell.is_some_and(is_in_pvs)
+        let is_open =
+            |leaf: &crate::Leaf| leaf.contents < Contents::Sky && leaf.cell.is_some_and(is_in_pvs);
+        let near_box = self.camera.near_box(self.lists.aspect);
+        // Detail is not in the tree, and the walls behind it have no faces.
+        let detail = || {
+            level
+                .collider(0)
+                .and_then(|world| world.contents(self.camera.eye, near_box.half_size().x))
         };
-        level.tree.leaves_all(self.camera.near_box(self.lists.aspect), is_open).then_some(start)
+        (level.tree.leaves_all(near_box, is_open) && detail() < Some(Contents::Sky))
+            .then_some(start)
     }
 
     #[inline(always)]
-    fn mark<S: Simd>(&mut self, simd: S, level: &Level, block: u32, lanes: u16, planes: &[Plane]) {
-        let marks = &mut self.marks[block as usize];
+    fn mark<S: Simd>(
+        &mut self,
+        simd: S,
+        level: &Level,
+        FaceMask { block, lanes }: FaceMask,
+        planes: &[Plane],
+    ) {
+        let (marks, boxes) =
+            (&mut self.marks[block as usize], &level.face_boxes.blocks[block as usize]);
         if marks.listed == 0 && lanes != 0 {
             self.marked_blocks.push(block);
+            let drops_backs = self.culling >= Culling::Pvs;
+            marks.facing = if drops_backs {
+                level.face_planes[block as usize].facing(simd, self.camera.eye) as u16
+            } else {
+                !0
+            };
         }
         marks.listed |= lanes;
-        if lanes & !marks.in_view != 0 {
-            marks.in_view |=
-                lanes & level.face_boxes.blocks[block as usize].inside(simd, planes) as u16;
+        let untested = lanes & marks.facing & !marks.in_view;
+        if untested != 0 {
+            marks.in_view |= untested & boxes.inside(simd, planes) as u16;
         }
     }
 
@@ -155,7 +178,7 @@ impl View {
     fn mark_all<S: Simd>(&mut self, simd: S, scene: &Scene, planes: &[Plane]) {
         if let Some(level) = scene.level() {
             for (block, &lanes) in (0..).zip(&level.world_lanes) {
-                self.mark(simd, level, block, lanes, planes);
+                self.mark(simd, level, FaceMask { block, lanes }, planes);
             }
         }
         for (block, boxes) in scene.object_boxes.blocks.iter().enumerate() {
@@ -175,8 +198,8 @@ impl View {
         cell: u32,
         planes: &[Plane],
     ) {
-        for mask in level.face_masks(cell) {
-            self.mark(simd, level, mask.block, mask.lanes, planes);
+        for &mask in level.face_masks(cell) {
+            self.mark(simd, level, mask, planes);
         }
         for object in scene.residents.of(cell) {
             if scene.object_boxes.blocks[object as usize / LANES].inside(simd, planes)
@@ -204,20 +227,15 @@ impl View {
                     bounds.touches(near_box) || hidden.iter().any(|region| region.touches(bounds))
                 })
             };
-            self.flow.run(
-                level,
-                start,
-                (&self.camera, self.lists.aspect),
-                is_shut,
-                &mut self.lists.stats,
-            );
-            let camera = Affine3A::from_rotation_translation(self.camera.rotation, self.camera.eye);
+            let lens = Lens::new(&self.camera, self.lists.aspect);
+            self.flow.run(level, start, &lens, is_shut, &mut self.lists.stats);
+
             for place in 0..self.flow.seen.len() {
                 let seen = &self.flow.seen[place];
                 if !level.face_masks(seen.cell).is_empty()
                     || scene.residents.of(seen.cell).next().is_some()
                 {
-                    self.mark_cell(simd, (scene, level), seen.cell, &seen.window.planes(&camera));
+                    self.mark_cell(simd, (scene, level), seen.cell, &lens.planes(&seen.window));
                 }
             }
         } else {
@@ -236,31 +254,26 @@ impl View {
         self.lists.stats.cells_drawn = self.flow.seen.len() as u32;
     }
 
-    /// Hands the marked faces that face the camera to the sorter, and clears the marks.
+    /// Hands the faces that are in view to the sorter, and clears the marks.
     #[inline(always)]
     fn gather_faces<S: Simd>(&mut self, simd: S, level: &Level) {
         let (eye, stats) = (self.camera.eye, &mut self.lists.stats);
         self.marked_blocks.sort_unstable();
         for block in self.marked_blocks.drain(..).map(|block| block as usize) {
-            let Marks { listed, in_view } = std::mem::take(&mut self.marks[block]);
+            let Marks { listed, facing, in_view } = std::mem::take(&mut self.marks[block]);
             let (boxes, in_view) = (&level.face_boxes.blocks[block], u64::from(in_view));
             stats.faces_outside_cells -= listed.count_ones();
-            stats.faces_outside_view += listed.count_ones() - in_view.count_ones();
+            stats.faces_turned_away += (listed & !facing).count_ones();
+            stats.faces_outside_view += (listed & facing).count_ones() - in_view.count_ones();
             if in_view == 0 {
                 continue;
             }
-            let facing = in_view
-                & if self.culling >= Culling::Pvs {
-                    level.face_planes[block].facing(simd, eye)
-                } else {
-                    !0
-                };
-            let mut kept = facing;
+            let mut kept = in_view;
             for region in &self.hidden {
                 kept &= !boxes.within(simd, region) | u64::from(level.wall_lanes[block]);
             }
-            stats.faces_turned_away += (in_view ^ facing).count_ones();
-            stats.faces_in_hidden_regions += (facing ^ kept).count_ones();
+
+            stats.faces_in_hidden_regions += (in_view ^ kept).count_ones();
 
             let distances = boxes.squared_distances(simd, eye);
             for lane in ones(kept) {
@@ -299,19 +312,29 @@ impl View {
             return;
         };
         let (instance, mut is_lit) = (self.lists.instances.len() as u32, false);
-        for run in &part.runs {
-            let batch = &object.model.batches()[run.batch as usize];
+        let eye = object.transform.inverse().transform_point3(self.camera.eye);
+        let is_turned_away = |run: &Run| {
+            self.culling >= Culling::Pvs
+                && run.plane.is_some_and(|plane| plane.distance(eye) < -SLACK)
+        };
+        let is_sorted_as_one = |a: &Run, b: &Run| {
+            a.batch == b.batch && object.model.batches()[a.batch as usize].pass != Pass::Transparent
+        };
+        for group in part.runs.chunk_by(is_sorted_as_one) {
+            let batch = &object.model.batches()[group[0].batch as usize];
             is_lit |= batch.material.phong.is_some();
-            let distance = object
-                .transform
-                .transform_point3(run.bounds.center())
-                .distance_squared(self.camera.eye);
-            let source = DrawSource::Object { instance, indices: run.indices.clone() };
-            self.sorter.push_object(
-                BatchKey::new(batch, None),
-                distance,
-                Draw { batch: run.batch, source },
-            );
+            let middle = group.iter().fold(Aabb::EMPTY, |all, run| all.union(run.bounds)).center();
+            let distance =
+                object.transform.transform_point3(middle).distance_squared(self.camera.eye);
+            for kept in group.split(is_turned_away).filter(|kept| !kept.is_empty()) {
+                let indices = kept[0].indices.start..kept[kept.len() - 1].indices.end;
+                self.lists.stats.triangles_drawn += indices.len() as u64 / 3;
+                let draw = Draw {
+                    batch: group[0].batch,
+                    source: DrawSource::Object { instance, indices },
+                };
+                self.sorter.push_object(BatchKey::new(batch, None), distance, draw);
+            }
         }
         let lists = &mut self.lists;
         let first_light = lists.lights.len() as u32;
@@ -324,6 +347,5 @@ impl View {
             .instances
             .push(Instance { object: *id, lights: first_light..lists.lights.len() as u32 });
         lists.stats.objects_drawn += 1;
-        lists.stats.triangles_drawn += u64::from(part.triangles);
     }
 }

@@ -90,7 +90,7 @@ struct Converter<'a, 'b> {
     bundle: &'a mut Bundle<'b>,
     /// For each texture that has been met: its traits, and its size in texels.
     textures: Vec<Option<(Traits, DVec2)>>,
-    material_numbers: HashMap<(Option<u32>, u8), u32>,
+    material_numbers: HashMap<(u32, u8), u32>,
     geometry: Geometry,
 }
 
@@ -114,15 +114,11 @@ impl Converter<'_, '_> {
             .unwrap_or(Meaning::Filled(Fill::Solid))
     }
 
-    /// With no texture, it is plain black.
-    fn material(&mut self, texture: Option<u32>, opacity: u8) -> u32 {
+    fn material(&mut self, texture: u32, opacity: u8) -> u32 {
         *self.material_numbers.entry((texture, opacity)).or_insert_with(|| {
-            self.geometry.materials.push(MaterialName {
-                name: texture
-                    .map(|texture| self.names[texture as usize].clone())
-                    .unwrap_or_default(),
-                opacity,
-            });
+            self.geometry
+                .materials
+                .push(MaterialName { name: self.names[texture as usize].clone(), opacity });
             self.geometry.materials.len() as u32 - 1
         })
     }
@@ -149,44 +145,53 @@ impl Converter<'_, '_> {
         opacity: &mut impl FnMut(u32) -> u8,
     ) {
         let Meaning::Filled(textures_say) = self.meaning(source) else { return };
-        let (mut sides, mut detail, mut is_see_through, mut has_script) =
-            (Vec::with_capacity(source.sides.len()), owner.is_detail, false, false);
-        for side in &source.sides {
-            // Three points on a line give no plane. The rest may still close the brush.
-            let Some(plane) = plane_of(side) else { continue };
-            let (traits, size) = self.texture(side.texture);
-            let traits = traits.with_flags(side.flags);
-            // Nothing may show through a blocker, or the picture would depend on the culling.
-            let is_blocker = owner.solid == Fill::Blocker;
-            let (material, surface) =
-                if is_blocker && (traits.is_see_through || traits.surface != Surface::Drawn) {
-                    (self.material(None, 255), Surface::Drawn)
-                } else {
-                    let opacity =
-                        if is_blocker { 255 } else { traits.opacity.min(opacity(side.texture)) };
-                    (self.material(Some(side.texture), opacity), traits.surface)
-                };
-            detail |= traits.is_detail;
-            is_see_through |= traits.is_see_through;
-            has_script |= traits.has_script && traits.surface == Surface::Drawn;
-            let uv = projection(&side.alignment, plane.normal, size).map(|axis| {
-                (to_scene(axis.truncate()) * SCALE).extend(axis.dot(owner.origin.extend(1.0)))
-            });
-            sides.push(Side { plane: in_scene(plane, owner.origin), material, uv, surface });
-        }
+        let traits: Vec<_> = source
+            .sides
+            .iter()
+            .map(|side| self.texture(side.texture).0.with_flags(side.flags))
+            .collect();
+        let detail = owner.is_detail || traits.iter().any(|side| side.is_detail);
+        let fill = owner.fill(textures_say, traits.iter().any(|side| side.is_see_through));
         // A script says for itself whether its back shows.
+        let has_script =
+            traits.iter().any(|side| side.has_script && side.surface == Surface::Drawn);
         let mirror_inside = owner
             .mirror_inside
-            .unwrap_or((textures_say.is_liquid() || owner.solid == Fill::Blocker) && !has_script);
-        let (fill, part, keep_touching_faces) =
-            (owner.fill(textures_say, is_see_through), owner.part, owner.keep_touching_faces);
+            .unwrap_or((textures_say.is_liquid() || fill == Fill::Blocker) && !has_script);
+        let stops_sight =
+            !detail && owner.part == 0 && matches!(fill, Fill::Blocker | Fill::Sky | Fill::Solid);
+
+        let side = |(side, traits): (&format::Side, Traits)| {
+            // Three points on a line give no plane. The rest may still close the brush.
+            let plane = plane_of(side)?;
+            // Nothing may show through what stops sight, or the picture would depend on the culling.
+            let (opacity, surface) = match stops_sight {
+                true if traits.is_see_through || traits.surface != Surface::Drawn => {
+                    (MaterialName::COVER, Surface::Drawn)
+                }
+                true => (255, Surface::Drawn),
+                false => (traits.opacity.min(opacity(side.texture)), traits.surface),
+            };
+            let uv = projection(&side.alignment, plane.normal, self.texture(side.texture).1).map(
+                |axis| {
+                    (to_scene(axis.truncate()) * SCALE).extend(axis.dot(owner.origin.extend(1.0)))
+                },
+            );
+            Some(Side {
+                plane: in_scene(plane, owner.origin),
+                material: self.material(side.texture, opacity),
+                uv,
+                surface,
+            })
+        };
+        let sides = source.sides.iter().zip(traits).filter_map(side).collect();
         self.geometry.source.brushes.push(Brush {
             sides,
             fill,
             detail,
-            part,
+            part: owner.part,
             mirror_inside,
-            keep_touching_faces,
+            keep_touching_faces: owner.keep_touching_faces,
         });
         self.geometry.brush_lines.push(source.line);
     }
@@ -259,7 +264,7 @@ pub(super) fn convert(
                     traits.meaning == Meaning::Filled(Fill::Solid) && owner.solid >= Fill::Fence;
                 patches.push(patch(source, owner.origin));
                 patch_owners.push((
-                    converter.material(Some(source.texture), opacity(source.texture)),
+                    converter.material(source.texture, opacity(source.texture)),
                     owner.part,
                     is_solid,
                 ));
