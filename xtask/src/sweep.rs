@@ -95,6 +95,10 @@ fn verify(program: &Program, corpus: &Corpus) -> Result<()> {
         if !run.status.success() {
             println!("{source:?}: {}", result["differing"]);
         }
+        let through_walls = result["seeing_through_invisible_walls"].as_array().map_or(0, Vec::len);
+        if through_walls > 0 {
+            println!("{source:?} sees through invisible walls in {through_walls} unculled views");
+        }
         views += number(&result, "views")?;
         differing += number(&result, "views_differing")?;
         shares.push(number(&result, "worst_pixel_share")?);

@@ -48,6 +48,8 @@ pub fn save(picture: &RgbaImage, path: &Path) -> Result<(), Error> {
 pub struct Difference {
     /// The part of all pixels that differs, 0 to 1. Pictures of different sizes differ wholly.
     pub share: f32,
+    /// The column and row of each of those pixels.
+    pub pixels: Vec<[u32; 2]>,
     /// The first picture dimmed, with those pixels in red.
     pub image: RgbaImage,
 }
@@ -72,18 +74,18 @@ impl Difference {
     }
 
     fn by(a: &RgbaImage, b: &RgbaImage, differs: impl Fn(&Rgba<u8>, &Rgba<u8>) -> bool) -> Self {
-        let (mut image, mut count) = (a.clone(), 0);
+        let (mut image, mut pixels) = (a.clone(), Vec::new());
         for (x, y, pixel) in image.enumerate_pixels_mut() {
             let is_different =
                 a.dimensions() != b.dimensions() || differs(pixel, b.get_pixel(x, y));
-            count += usize::from(is_different);
+            pixels.extend(is_different.then_some([x, y]));
             pixel.0 = if is_different {
                 [255, 0, 0, 255]
             } else {
                 [pixel[0] / 3, pixel[1] / 3, pixel[2] / 3, 255]
             };
         }
-        Self { share: count as f32 / a.pixels().len().max(1) as f32, image }
+        Self { share: pixels.len() as f32 / a.pixels().len().max(1) as f32, pixels, image }
     }
 }
 
@@ -129,7 +131,7 @@ impl Snapshots {
         }
         let expected =
             image::open(&reference).map_err(|cause| Error::File(reference, cause))?.into_rgba8();
-        let Difference { share, image } = Difference::perceptual(picture, &expected);
+        let Difference { share, image, .. } = Difference::perceptual(picture, &expected);
         if share > self.tolerance {
             return Err(Error::Different {
                 share,

@@ -39,6 +39,12 @@ pub(crate) struct BoxBlock {
 }
 
 impl BoxBlock {
+    /// An invalid box is inside nothing.
+    pub fn set(&mut self, lane: usize, bounds: Aabb) {
+        store(&mut self.center, lane, if bounds.is_valid() { bounds.center() } else { Vec3::NAN });
+        store(&mut self.half_size, lane, bounds.half_size());
+    }
+
     /// One bit for each box that is not wholly behind any of the planes.
     #[inline(always)]
     pub fn inside<S: Simd>(&self, simd: S, planes: &[Plane]) -> u64 {
@@ -81,14 +87,11 @@ pub(crate) struct Boxes {
 }
 
 impl Boxes {
-    /// Stores a box, growing the list to reach `index`. An invalid box is inside nothing.
+    /// Stores a box, growing the list to reach `index`.
     pub fn set(&mut self, index: usize, bounds: Aabb) {
         self.len = self.len.max(index + 1);
         self.blocks.resize(self.len.div_ceil(LANES), BoxBlock::default());
-        let block = &mut self.blocks[index / LANES];
-        let center = if bounds.is_valid() { bounds.center() } else { Vec3::NAN };
-        store(&mut block.center, index % LANES, center);
-        store(&mut block.half_size, index % LANES, bounds.half_size());
+        self.blocks[index / LANES].set(index % LANES, bounds);
     }
 
     /// Forgets the last box.
@@ -119,16 +122,10 @@ pub(crate) struct PlaneBlock {
 }
 
 impl PlaneBlock {
-    /// Packs up to sixteen planes. A missing one faces every eye.
-    pub fn new(planes: impl Iterator<Item = Option<Plane>>) -> Self {
-        let mut block = Self::default();
-        for (lane, plane) in planes.enumerate() {
-            if let Some(plane) = plane {
-                store(&mut block.normal, lane, plane.normal);
-                block.offset[lane] = plane.offset;
-            }
-        }
-        block
+    /// A lane that is never set faces every eye.
+    pub fn set(&mut self, lane: usize, plane: Plane) {
+        store(&mut self.normal, lane, plane.normal);
+        self.offset[lane] = plane.offset;
     }
 
     /// One bit for each plane that has the eye in front.

@@ -50,10 +50,10 @@ pub struct Stats {
     pub lights_total: u32,
     /// Lights that may reach something in view.
     pub lights_drawn: u32,
-    /// Cells in the level.
-    pub cells_total: u32,
-    /// Cells whose faces were looked at; 0 if the camera is in none or cells were not used.
-    pub cells_drawn: u32,
+    /// Zones in the level: its cells, with small ones merged.
+    pub zones_total: u32,
+    /// Zones that were looked into; 0 if the camera is in no cell or cells were not used.
+    pub zones_drawn: u32,
     /// Portals whose outline on the screen was worked out.
     pub portals_projected: u32,
     /// Portals not followed because the PVS rules out what they lead to.

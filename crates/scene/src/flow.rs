@@ -1,9 +1,10 @@
-//! Portal flow: follows sight from the camera's cell through the portals, narrowing a window on
-//! the screen at each, after Luebke and Georges, *Portals and Mirrors* (1995). A cell that is
+//! Portal flow: follows sight from the camera's zone through the portals, narrowing a window on
+//! the screen at each, after Luebke and Georges, *Portals and Mirrors* (1995). A zone that is
 //! reached in several ways gets one window around them all.
 
 use crate::blocks::SLACK;
-use crate::{Aabb, Camera, LevelData, Plane, Stats};
+use crate::zones::Zones;
+use crate::{Aabb, Camera, Plane, Stats};
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -21,17 +22,6 @@ pub(crate) struct Window([Vec4; 2]);
 
 impl Window {
     const EMPTY: Self = Self([Vec4::INFINITY; 2]);
-    const EVERYTHING: Self = Self([Vec4::NEG_INFINITY; 2]);
-    const DIRECTIONS: [[f32; 2]; 8] = [
-        [1.0, 0.0],
-        [0.0, 1.0],
-        [-1.0, 0.0],
-        [0.0, -1.0],
-        [1.0, 1.0],
-        [1.0, -1.0],
-        [-1.0, -1.0],
-        [-1.0, 1.0],
-    ];
 
     fn of_view(half_extent: Vec2) -> Self {
         Self([
@@ -78,13 +68,13 @@ impl Lens {
         }
     }
 
-    /// A window's sides in the scene, facing inwards, and the plane of the eye. Their normals are
+    /// A window's sides in the scene, facing inwards, less the diagonals, and the plane of the eye. Their normals are
     /// not of length one.
-    pub fn planes(&self, window: &Window) -> [Plane; 9] {
+    pub fn planes(&self, window: &Window) -> [Plane; 5] {
         std::array::from_fn(|side| {
-            let normal = Window::DIRECTIONS
+            let normal = [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]]
                 .get(side)
-                .map_or(Vec3::NEG_Z, |&[x, y]| Vec3::new(x, y, window.0[side / 4][side % 4]));
+                .map_or(Vec3::NEG_Z, |&[x, y]| Vec3::new(x, y, window.0[0][side]));
             Plane::through(self.eye, self.to_scene * normal)
         })
     }
@@ -107,110 +97,60 @@ impl Lens {
     }
 }
 
-/// One way through a portal.
-#[derive(Debug, Clone)]
-struct Exit {
-    /// Faces the cell that it leads into.
-    plane: Plane,
-    into: u32,
-    gate: Option<u32>,
-    corners: Range<u32>,
+/// What decides where sight can go in one frame.
+pub(crate) struct Sight<'a, F> {
+    pub zones: &'a Zones,
+    pub lens: &'a Lens,
+    /// What the camera's cell may see.
+    pub row: Option<&'a [u64]>,
+    /// Takes a gate.
+    pub is_shut: F,
 }
 
-/// A level's portals, grouped by the cell that they lead out of.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Exits {
-    all: Vec<Exit>,
-    first: Vec<u32>,
-    corners: Vec<Vec3>,
-}
-
-impl Exits {
-    pub fn new(level: &LevelData) -> Self {
-        let mut gates = vec![None; level.portals.len()];
-        for (number, gate) in (0..).zip(&level.gates) {
-            gate.portals.iter().for_each(|&portal| gates[portal as usize] = Some(number));
-        }
-        let (mut exits, mut corners) = (Vec::with_capacity(level.portals.len() * 2), Vec::new());
-        for (portal, gate) in level.portals.iter().zip(gates) {
-            let (Some(plane), [back, front], first) =
-                (portal.plane(), portal.cells, corners.len() as u32)
-            else {
-                continue;
-            };
-            corners.extend_from_slice(&portal.corners);
-            let exit =
-                |plane, into| Exit { plane, into, gate, corners: first..corners.len() as u32 };
-            exits.extend([(back, exit(plane, front)), (front, exit(plane.flipped(), back))]);
-        }
-        exits.sort_by_key(|(from, _)| *from);
-        let first = (0..=level.cells.len() as u32)
-            .map(|cell| exits.partition_point(|(from, _)| *from < cell) as u32)
-            .collect();
-        Self { all: exits.into_iter().map(|(_, exit)| exit).collect(), first, corners }
-    }
-
-    fn of(&self, cell: u32) -> &[Exit] {
-        &self.all[self.first[cell as usize] as usize..self.first[cell as usize + 1] as usize]
-    }
-
-    /// The cells that a portal leads to from this one.
-    pub fn neighbours(&self, cell: u32) -> impl Iterator<Item = u32> {
-        self.of(cell).iter().map(|exit| exit.into)
-    }
-
-    /// `height` is that of the eye over the exit's plane.
-    fn outline(&self, exit: &Exit, height: f32, lens: &Lens) -> Window {
-        let corners = &self.corners[exit.corners.start as usize..exit.corners.end as usize];
-        let is_in_it = height > -IN_PORTAL
-            && Aabb::around(corners.iter().copied()).distance(lens.eye) < IN_PORTAL;
-        if is_in_it { Window::EVERYTHING } else { lens.outline(corners) }
-    }
-}
-
-/// A cell that sight reaches.
+/// A zone that sight reaches.
 #[derive(Debug, Clone)]
 pub(crate) struct Seen {
-    pub cell: u32,
+    pub zone: u32,
     pub window: Window,
     is_queued: bool,
-    /// Where the outlines of its exits start, once they have been worked out.
-    outlines: Option<u32>,
+    /// The outlines of its exits, once they have been worked out.
+    outlines: Option<Range<usize>>,
 }
 
 /// The working memory of the flow. Its cost follows what is seen, not the size of the level.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Flow {
     pub seen: Vec<Seen>,
-    /// For each cell, its place in `seen`; stale unless that entry names the cell.
+    /// For each zone, its place in `seen`; stale unless that entry names the zone.
     places: Vec<u32>,
-    outlines: Vec<Window>,
+    /// Each with the zone behind it.
+    outlines: Vec<(Window, u32)>,
     queue: VecDeque<u32>,
 }
 
 impl Flow {
-    fn place(&self, cell: u32) -> Option<usize> {
-        Some(self.places[cell as usize] as usize)
-            .filter(|&place| self.seen.get(place).is_some_and(|seen| seen.cell == cell))
+    fn place(&self, zone: u32) -> Option<usize> {
+        Some(self.places[zone as usize] as usize)
+            .filter(|&place| self.seen.get(place).is_some_and(|seen| seen.zone == zone))
     }
 
-    pub fn has_reached(&self, cell: u32) -> bool {
-        self.place(cell).is_some()
+    pub fn has_reached(&self, zone: u32) -> bool {
+        self.place(zone).is_some()
     }
 
-    /// Starts a frame in which no cell is seen yet.
-    pub fn clear(&mut self, cells: usize) {
+    /// Starts a frame in which no zone is seen yet.
+    pub fn clear(&mut self, zones: usize) {
         self.seen.clear();
         self.outlines.clear();
-        self.places.resize(cells, 0);
+        self.places.resize(zones, 0);
     }
 
-    /// Widens a cell's window, and returns its place if it needs to be followed on.
-    pub fn reach(&mut self, cell: u32, window: Window) -> Option<u32> {
-        let Some(place) = self.place(cell) else {
-            self.places[cell as usize] = self.seen.len() as u32;
-            self.seen.push(Seen { cell, window, is_queued: true, outlines: None });
-            return Some(self.places[cell as usize]);
+    /// Widens a zone's window, and returns its place if it needs to be followed on.
+    pub fn reach(&mut self, zone: u32, window: Window) -> Option<u32> {
+        let Some(place) = self.place(zone) else {
+            self.places[zone as usize] = self.seen.len() as u32;
+            self.seen.push(Seen { zone, window, is_queued: true, outlines: None });
+            return Some(self.places[zone as usize]);
         };
         let seen = &mut self.seen[place];
         let wider = seen.window.union(window);
@@ -218,52 +158,60 @@ impl Flow {
         (has_grown && !std::mem::replace(&mut seen.is_queued, true)).then_some(place as u32)
     }
 
-    pub fn run(
+    /// Notes the exits of a zone that are open and in view, and returns where they went.
+    fn project(
         &mut self,
-        level: &crate::Level,
-        start: u32,
-        lens: &Lens,
-        is_shut: impl Fn(u32) -> bool,
+        zone: u32,
+        sight: &Sight<impl Fn(u32) -> bool>,
         stats: &mut Stats,
-    ) {
-        let exits = &level.exits;
-        let row = level.pvs.as_ref().map(|pvs| pvs.row(start));
-        let first = self.reach(start, lens.whole_view);
+    ) -> Range<usize> {
+        let Sight { zones, lens, row, is_shut } = sight;
+        let first = self.outlines.len();
+        for exit in zones.exits(zone) {
+            let height = exit.plane.distance(lens.eye);
+            let is_in_row = |row: &[u64]| {
+                zones
+                    .cells_behind(exit)
+                    .iter()
+                    .any(|cell| row[*cell as usize / 64] >> (cell % 64) & 1 == 1)
+            };
+            if height > SLACK {
+                continue;
+            } else if !row.is_none_or(is_in_row) {
+                stats.portals_outside_pvs += 1;
+            } else if exit.gate.is_some_and(is_shut) {
+                stats.portals_shut += 1;
+            } else {
+                stats.portals_projected += 1;
+                let corners = zones.corners(exit);
+                let is_in_it = height > -IN_PORTAL
+                    && Aabb::around(corners.iter().copied()).distance(lens.eye) < IN_PORTAL;
+                let outline = if is_in_it { lens.whole_view } else { lens.outline(corners) };
+                self.outlines.extend(
+                    outline.intersection(lens.whole_view).map(|outline| (outline, exit.into)),
+                );
+            }
+        }
+        first..self.outlines.len()
+    }
+
+    /// Flows from a zone. What is seen ends up in the zones' order, which is that of their faces.
+    pub fn run(&mut self, start: u32, sight: &Sight<impl Fn(u32) -> bool>, stats: &mut Stats) {
+        let first = self.reach(start, sight.lens.whole_view);
         self.queue.extend(first);
-        while let Some(place) = self.queue.pop_front() {
-            let seen = &mut self.seen[place as usize];
-            let (cell, window) = (seen.cell, seen.window);
-            seen.is_queued = false;
-            let first_outline = *seen.outlines.get_or_insert_with(|| {
-                let outline = |exit: &Exit| {
-                    let height = exit.plane.distance(lens.eye);
-                    let is_in_pvs = || {
-                        row.is_none_or(|row| {
-                            row[exit.into as usize / 64] >> (exit.into % 64) & 1 == 1
-                        })
-                    };
-                    let stopped_by = match () {
-                        _ if height > SLACK => return Window::EMPTY,
-                        _ if !is_in_pvs() => &mut stats.portals_outside_pvs,
-                        _ if exit.gate.is_some_and(&is_shut) => &mut stats.portals_shut,
-                        _ => {
-                            stats.portals_projected += 1;
-                            return exits.outline(exit, height, lens);
-                        }
-                    };
-                    *stopped_by += 1;
-                    Window::EMPTY
-                };
-                let first = self.outlines.len() as u32;
-                self.outlines.extend(exits.of(cell).iter().map(outline));
-                first
-            });
-            for (outline, exit) in (first_outline as usize..).zip(exits.of(cell)) {
-                let next = window
-                    .intersection(self.outlines[outline])
-                    .and_then(|narrowed| self.reach(exit.into, narrowed));
+        while let Some(place) = self.queue.pop_front().map(|place| place as usize) {
+            let Seen { zone, window, outlines, .. } = self.seen[place].clone();
+            let outlines = outlines.unwrap_or_else(|| self.project(zone, sight, stats));
+            self.seen[place] =
+                Seen { zone, window, is_queued: false, outlines: Some(outlines.clone()) };
+            for outline in outlines {
+                let (outline, into) = self.outlines[outline];
+                let next =
+                    window.intersection(outline).and_then(|narrowed| self.reach(into, narrowed));
                 self.queue.extend(next);
             }
         }
+        self.seen.sort_unstable_by_key(|seen| seen.zone);
+        (0..).zip(&self.seen).for_each(|(place, seen)| self.places[seen.zone as usize] = place);
     }
 }

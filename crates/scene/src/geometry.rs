@@ -99,6 +99,14 @@ impl Plane {
         Self { normal, offset: self.offset + normal.dot(transform.translation.into()) }
     }
 
+    /// Which of the six axis directions it faces exactly.
+    pub(crate) fn axis(self) -> Option<usize> {
+        Vec3::AXES
+            .iter()
+            .flat_map(|&axis| [axis, -axis])
+            .position(|axis| self.normal.abs_diff_eq(axis, 1e-6))
+    }
+
     /// Whether it has no infinite or NaN part.
     pub fn is_finite(self) -> bool {
         self.normal.is_finite() && self.offset.is_finite()

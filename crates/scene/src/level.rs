@@ -1,10 +1,11 @@
 //! A level: geometry, the tree that divides it into cells, and what each cell can see.
 
-use crate::blocks::{Boxes, LANES, PlaneBlock};
-use crate::flow::Exits;
+use crate::blocks::Boxes;
 use crate::trace::Collider;
+use crate::world_faces::WorldFaces;
+use crate::zones::Zones;
 use crate::{Aabb, Camera, ColorSpace, Contents, Entity, Invalid, LightStyles, Model, Pvs, Tree};
-use crate::{Gate, PackedFace, Portal, Region, Solid, SolidSide, require, sort::BatchKey};
+use crate::{Gate, PackedFace, Portal, Region, Solid, SolidSide, require};
 use glam::{Affine3A, Vec3};
 
 /// A piece of open space that is seen or not as a whole.
@@ -144,40 +145,17 @@ impl LevelData {
     }
 }
 
-/// Some of the sixteen faces of one block.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct FaceMask {
-    pub block: u32,
-    pub lanes: u16,
-}
-
-/// What a frame reads about a face, kept small to spare the cache.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct FaceSummary {
-    pub key: BatchKey,
-    pub triangles: u32,
-}
-
 /// A checked level, laid out for culling. It dereferences to its [`LevelData`].
 #[derive(Debug, Clone)]
 pub struct Level {
     data: LevelData,
     pub(crate) cell_boxes: Boxes,
-    pub(crate) face_boxes: Boxes,
-    pub(crate) face_planes: Vec<PlaneBlock>,
-    pub(crate) face_summaries: Vec<FaceSummary>,
-    /// For each block, the faces that are in the world and draw something.
-    pub(crate) world_lanes: Vec<u16>,
-    pub(crate) world_face_count: u32,
-    /// For each block, the faces that sight is not followed through.
-    pub(crate) wall_lanes: Vec<u16>,
-    pub(crate) exits: Exits,
+    pub(crate) zones: Zones,
+    pub(crate) faces: WorldFaces,
     /// What closed gates show.
     pub(crate) covers: Model,
-    /// Built on first use, as drawing does not need it.
+    /// Built on first use, as only traces and cameras inside the level need it.
     colliders: std::sync::OnceLock<Vec<Collider>>,
-    cell_masks: Vec<FaceMask>,
-    cell_mask_starts: Vec<u32>,
 }
 
 impl std::ops::Deref for Level {
@@ -186,29 +164,6 @@ impl std::ops::Deref for Level {
     fn deref(&self) -> &LevelData {
         &self.data
     }
-}
-
-/// For each block of faces, those that pass the test.
-fn lanes_where(faces: &[PackedFace], test: impl Fn(&PackedFace) -> bool) -> Vec<u16> {
-    faces
-        .chunks(LANES)
-        .map(|block| {
-            block.iter().enumerate().map(|(lane, face)| u16::from(test(face)) << lane).sum()
-        })
-        .collect()
-}
-
-/// Whether what is just behind a face cannot be reached from just in front of it.
-fn is_wall(level: &LevelData, exits: &Exits, face: &PackedFace) -> bool {
-    level.model.triangles_of(face).next().is_some_and(|[a, b, c]| {
-        let (middle, step) = ((a + b + c) / 3.0, (b - a).cross(c - a).normalize_or_zero() / 128.0);
-        match [middle + step, middle - step].map(|point| level.tree.leaf_at(point).cell) {
-            [Some(front), Some(back)] => {
-                front != back && !exits.neighbours(front).any(|cell| cell == back)
-            }
-            _ => !level.cells.is_empty(),
-        }
-    })
 }
 
 impl Level {
@@ -226,53 +181,13 @@ impl Level {
                 true
             });
         }
-        let world_lanes = lanes_where(faces, |face| face.part == 0 && !face.indices.is_empty());
-        let exits = Exits::new(&data);
-
-        let mut is_listed = vec![false; faces.len()];
-        data.cells
-            .iter()
-            .flat_map(|cell| &cell.faces)
-            .for_each(|&face| is_listed[face as usize] = true);
-        let unlisted = (0..)
-            .zip(is_listed)
-            .filter_map(|(face, is_listed)| (!is_listed).then_some(face))
-            .collect();
-        let (mut cell_masks, mut cell_mask_starts) = (Vec::new(), vec![0]);
-        for mut sorted in data.cells.iter().map(|cell| cell.faces.clone()).chain([unlisted]) {
-            sorted.sort_unstable();
-            for run in sorted.chunk_by(|a, b| a / LANES as u32 == b / LANES as u32) {
-                let block = run[0] / LANES as u32;
-                let lanes = run.iter().fold(0, |lanes, face| lanes | 1 << (face % LANES as u32));
-                cell_masks.extend(
-                    Some(FaceMask { block, lanes: lanes & world_lanes[block as usize] })
-                        .filter(|mask| mask.lanes != 0),
-                );
-            }
-            cell_mask_starts.push(cell_masks.len() as u32);
-        }
-
-        let summary = |face: &crate::PackedFace| FaceSummary {
-            key: BatchKey::new(&data.model.batches()[face.batch as usize], Some(face.batch)),
-            triangles: face.indices.len() as u32 / 3,
-        };
+        let zones = Zones::new(&data);
         Ok(Self {
             cell_boxes: data.cells.iter().map(|cell| cell.bounds).collect(),
-            face_boxes: faces.iter().map(|face| face.bounds).collect(),
-            face_planes: faces
-                .chunks(LANES)
-                .map(|b| PlaneBlock::new(b.iter().map(|f| f.plane)))
-                .collect(),
-            face_summaries: faces.iter().map(summary).collect(),
-            colliders: Default::default(),
-            world_face_count: world_lanes.iter().map(|lanes| lanes.count_ones()).sum(),
-            wall_lanes: lanes_where(faces, |face| is_wall(&data, &exits, face)),
-
+            faces: WorldFaces::new(&data, &zones),
             covers: crate::gate::covers(&data)?,
-            exits,
-            world_lanes,
-            cell_masks,
-            cell_mask_starts,
+            colliders: Default::default(),
+            zones,
             data,
         })
     }
@@ -330,17 +245,12 @@ impl Level {
         !self.portals.is_empty()
     }
 
-    /// Stands in for a cell, for the faces and objects that are in none. It is always looked at.
-    pub(crate) fn no_cell(&self) -> u32 {
-        self.cells.len() as u32
+    /// Stands in for a zone, for the faces and objects that are in no cell. It is always looked at.
+    pub(crate) fn no_zone(&self) -> u32 {
+        self.zones.count() as u32
     }
 
     pub(crate) fn collider(&self, part: u32) -> Option<&Collider> {
         self.colliders.get_or_init(|| Collider::all(self)).get(part as usize)
-    }
-
-    pub(crate) fn face_masks(&self, cell: u32) -> &[FaceMask] {
-        &self.cell_masks[self.cell_mask_starts[cell as usize] as usize
-            ..self.cell_mask_starts[cell as usize + 1] as usize]
     }
 }

@@ -46,6 +46,8 @@ mod texture;
 mod trace;
 mod tree;
 mod view;
+mod world_faces;
+mod zones;
 
 pub use animation::{Deform, Motion, StageState, Wave, WaveShape};
 pub use batch::{Batch, TextureGroup, TextureSlot};

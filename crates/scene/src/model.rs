@@ -367,14 +367,6 @@ fn drop_hidden_stages(material: &mut Material) {
     }
 }
 
-/// Which of the six axis directions a plane faces exactly.
-fn axis_of(plane: Option<Plane>) -> Option<usize> {
-    Vec3::AXES
-        .iter()
-        .flat_map(|&axis| [axis, -axis])
-        .position(|axis| plane.is_some_and(|plane| plane.normal.abs_diff_eq(axis, 1e-6)))
-}
-
 /// Orders the indices by part and batch, so that a part takes one draw for each solid batch, and
 /// then by the axis that they face along, so that those turned away can be left out in runs.
 fn lay_out_indices(
@@ -385,7 +377,9 @@ fn lay_out_indices(
     let part_count = faces.iter().map(|face| face.part as usize + 1).max().unwrap_or(0);
     let mut parts = vec![Part { bounds: Aabb::EMPTY, triangles: 0, runs: Vec::new() }; part_count];
     let mut order: Vec<usize> = (0..faces.len()).collect();
-    order.sort_by_key(|&face| (faces[face].part, faces[face].batch, axis_of(faces[face].plane)));
+    order.sort_by_key(|&face| {
+        (faces[face].part, faces[face].batch, faces[face].plane.and_then(Plane::axis))
+    });
 
     let mut indices = Vec::with_capacity(sources.iter().map(|face| face.indices.len()).sum());
     for number in order {
@@ -403,7 +397,8 @@ fn lay_out_indices(
         part.triangles += source.indices.len() as u32 / 3;
         match part.runs.last_mut() {
             Some(run)
-                if (run.batch, axis_of(run.plane)) == (face.batch, axis_of(face.plane))
+                if (run.batch, run.plane.and_then(Plane::axis))
+                    == (face.batch, face.plane.and_then(Plane::axis))
                     && batch.pass != Pass::Transparent =>
             {
                 let rearmost = |(a, b): (Plane, Plane)| if a.offset < b.offset { a } else { b };
@@ -411,7 +406,7 @@ fn lay_out_indices(
                     .plane
                     .zip(face.plane)
                     .map(rearmost)
-                    .filter(|_| axis_of(face.plane).is_some());
+                    .filter(|_| face.plane.and_then(Plane::axis).is_some());
                 run.indices.end = face.indices.end;
                 run.bounds = run.bounds.union(face.bounds);
             }

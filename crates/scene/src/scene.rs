@@ -265,18 +265,18 @@ impl Scene {
         let bounds = self.objects[place].1.bounds();
         self.object_boxes.set(place, bounds);
         let Some(level) = &self.level else { return };
-        let mut cells = smallvec::SmallVec::<[u32; 32]>::new();
+        let mut zones = smallvec::SmallVec::<[u32; 32]>::new();
         if bounds.is_valid() {
             let stays_within_cells = level.tree.leaves_all(bounds, |leaf| {
-                cells.extend(leaf.cell);
+                zones.extend(leaf.cell.map(|cell| level.zones.of_cell[cell as usize]));
                 leaf.cell.is_some() || leaf.contents >= Contents::Sky
             });
-            if cells.is_empty() || !stays_within_cells {
-                cells = smallvec::smallvec![level.no_cell()];
+            if zones.is_empty() || !stays_within_cells {
+                zones = smallvec::smallvec![level.no_zone()];
             }
-            cells.sort_unstable();
-            cells.dedup();
+            zones.sort_unstable();
+            zones.dedup();
         }
-        self.residents.set(place, &cells);
+        self.residents.set(place, &zones);
     }
 }

@@ -12,7 +12,7 @@
 use crate::{Batch, Draw, DrawLists, DrawSource, Pass};
 
 /// The part of a key that does not depend on the camera.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct BatchKey(u32);
 
 const SKY: u32 = 1 << 30;

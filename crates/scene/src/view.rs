@@ -2,10 +2,10 @@
 
 use crate::bits::ones;
 use crate::blocks::{LANES, SLACK};
-use crate::flow::{Flow, Lens, Window};
-use crate::level::FaceMask;
+use crate::flow::{Flow, Lens, Seen, Sight, Window};
 use crate::model::Run;
 use crate::sort::{BatchKey, Sorter};
+use crate::world_faces::{FaceBlock, FaceMask};
 use crate::{
     Aabb, Camera, Contents, Draw, DrawLists, DrawSource, Instance, Level, Pass, Plane, PointLight,
     Scene, Stats,
@@ -19,9 +19,10 @@ pub enum Culling {
     None,
     /// What is outside the view is dropped.
     Frustum,
-    /// So are cells that the PVS rules out, and faces turned away.
+    /// Quake's method: cells that the PVS rules out or that are outside the view are dropped, and
+    /// faces turned away.
     Pvs,
-    /// So is all that does not show through the portals between it and the camera.
+    /// Only what shows through the portals between it and the camera is kept.
     #[default]
     Portals,
 }
@@ -86,8 +87,8 @@ impl View {
                 + level.map_or(0, |level| u64::from(level.model.triangles(0))),
             objects_total: scene.objects.len() as u32,
             lights_total: scene.lights.len() as u32,
-            cells_total: level.map_or(0, |level| level.cells.len() as u32),
-            faces_outside_cells: level.map_or(0, |level| level.world_face_count),
+            zones_total: level.map_or(0, |level| level.zones.count() as u32),
+            faces_outside_cells: level.map_or(0, |level| level.faces.count),
             ..Stats::default()
         };
         let frustum = self.camera.frustum(aspect);
@@ -110,8 +111,8 @@ impl View {
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, scene: &Scene, planes: &[Plane]) {
         let level = scene.level();
-        self.marks.resize(level.map_or(0, |level| level.world_lanes.len()), Marks::default());
-        self.flow.clear(level.map_or(0, |level| level.cells.len()));
+        self.marks.resize(level.map_or(0, |level| level.faces.blocks.len()), Marks::default());
+        self.flow.clear(level.map_or(0, |level| level.zones.count()));
         match level
             .filter(|_| self.culling >= Culling::Pvs)
             .and_then(|level| Some((level, self.start_cell(level)?)))
@@ -156,29 +157,25 @@ impl View {
         FaceMask { block, lanes }: FaceMask,
         planes: &[Plane],
     ) {
-        let (marks, boxes) =
-            (&mut self.marks[block as usize], &level.face_boxes.blocks[block as usize]);
-        if marks.listed == 0 && lanes != 0 {
+        let (marks, faces) = (&mut self.marks[block as usize], &level.faces.blocks[block as usize]);
+        if marks.listed == 0 {
             self.marked_blocks.push(block);
             let drops_backs = self.culling >= Culling::Pvs;
-            marks.facing = if drops_backs {
-                level.face_planes[block as usize].facing(simd, self.camera.eye) as u16
-            } else {
-                !0
-            };
+            marks.facing =
+                if drops_backs { faces.planes.facing(simd, self.camera.eye) as u16 } else { !0 };
         }
         marks.listed |= lanes;
         let untested = lanes & marks.facing & !marks.in_view;
         if untested != 0 {
-            marks.in_view |= untested & boxes.inside(simd, planes) as u16;
+            marks.in_view |= untested & faces.boxes.inside(simd, planes) as u16;
         }
     }
 
     #[inline(always)]
     fn mark_all<S: Simd>(&mut self, simd: S, scene: &Scene, planes: &[Plane]) {
         if let Some(level) = scene.level() {
-            for (block, &lanes) in (0..).zip(&level.world_lanes) {
-                self.mark(simd, level, FaceMask { block, lanes }, planes);
+            for &mask in &level.faces.all {
+                self.mark(simd, level, mask, planes);
             }
         }
         for (block, boxes) in scene.object_boxes.blocks.iter().enumerate() {
@@ -189,19 +186,20 @@ impl View {
         }
     }
 
-    /// Marks the faces and objects of a cell that are inside the planes.
+    /// Marks the faces, and the objects of a zone, that are inside the planes.
     #[inline(always)]
-    fn mark_cell<S: Simd>(
+    fn mark_zone<S: Simd>(
         &mut self,
         simd: S,
         (scene, level): (&Scene, &Level),
-        cell: u32,
+        zone: u32,
+        faces: &[FaceMask],
         planes: &[Plane],
     ) {
-        for &mask in level.face_masks(cell) {
+        for &mask in faces {
             self.mark(simd, level, mask, planes);
         }
-        for object in scene.residents.of(cell) {
+        for object in scene.residents.of(zone) {
             if scene.object_boxes.blocks[object as usize / LANES].inside(simd, planes)
                 >> (object as usize % LANES)
                 & 1
@@ -220,6 +218,7 @@ impl View {
         start: u32,
         frustum: &[Plane],
     ) {
+        let row = level.pvs.as_ref().map(|pvs| pvs.row(start));
         if self.culling == Culling::Portals && level.has_portals() {
             let (near_box, hidden) = (self.camera.near_box(self.lists.aspect), &self.hidden);
             let is_shut = |gate: u32| {
@@ -228,30 +227,47 @@ impl View {
                 })
             };
             let lens = Lens::new(&self.camera, self.lists.aspect);
-            self.flow.run(level, start, &lens, is_shut, &mut self.lists.stats);
+            self.flow.run(
+                level.zones.of_cell[start as usize],
+                &Sight { zones: &level.zones, lens: &lens, row, is_shut },
+                &mut self.lists.stats,
+            );
 
             for place in 0..self.flow.seen.len() {
-                let seen = &self.flow.seen[place];
-                if !level.face_masks(seen.cell).is_empty()
-                    || scene.residents.of(seen.cell).next().is_some()
-                {
-                    self.mark_cell(simd, (scene, level), seen.cell, &lens.planes(&seen.window));
-                }
+                let Seen { zone, window, .. } = self.flow.seen[place];
+                self.mark_zone(
+                    simd,
+                    (scene, level),
+                    zone,
+                    level.faces.of_zone.get(zone),
+                    &lens.planes(&window),
+                );
             }
         } else {
-            let row = level.pvs.as_ref().map(|pvs| pvs.row(start));
             for (block, boxes) in level.cell_boxes.blocks.iter().enumerate() {
                 let in_pvs = level.cell_boxes.used(block)
                     & row.map_or(!0, |row| row[block / 4] >> (block % 4 * LANES));
                 for lane in ones(if in_pvs == 0 { 0 } else { in_pvs & boxes.inside(simd, frustum) })
                 {
-                    self.flow.reach((block * LANES + lane) as u32, Window::default());
-                    self.mark_cell(simd, (scene, level), (block * LANES + lane) as u32, frustum);
+                    let cell = block * LANES + lane;
+                    for &mask in level.faces.of_cell.get(cell as u32) {
+                        self.mark(simd, level, mask, &[]);
+                    }
+                    let zone = level.zones.of_cell[cell];
+                    if self.flow.reach(zone, Window::default()).is_some() {
+                        self.mark_zone(simd, (scene, level), zone, &[], frustum);
+                    }
                 }
             }
         }
-        self.mark_cell(simd, (scene, level), level.no_cell(), frustum);
-        self.lists.stats.cells_drawn = self.flow.seen.len() as u32;
+        self.mark_zone(
+            simd,
+            (scene, level),
+            level.no_zone(),
+            level.faces.of_zone.get(level.no_zone()),
+            frustum,
+        );
+        self.lists.stats.zones_drawn = self.flow.seen.len() as u32;
     }
 
     /// Hands the faces that are in view to the sorter, and clears the marks.
@@ -261,7 +277,8 @@ impl View {
         self.marked_blocks.sort_unstable();
         for block in self.marked_blocks.drain(..).map(|block| block as usize) {
             let Marks { listed, facing, in_view } = std::mem::take(&mut self.marks[block]);
-            let (boxes, in_view) = (&level.face_boxes.blocks[block], u64::from(in_view));
+            let (FaceBlock { boxes, summaries, .. }, in_view) =
+                (&level.faces.blocks[block], u64::from(in_view));
             stats.faces_outside_cells -= listed.count_ones();
             stats.faces_turned_away += (listed & !facing).count_ones();
             stats.faces_outside_view += (listed & facing).count_ones() - in_view.count_ones();
@@ -270,16 +287,16 @@ impl View {
             }
             let mut kept = in_view;
             for region in &self.hidden {
-                kept &= !boxes.within(simd, region) | u64::from(level.wall_lanes[block]);
+                kept &= !boxes.within(simd, region) | u64::from(level.faces.walls[block]);
             }
 
             stats.faces_in_hidden_regions += (in_view ^ kept).count_ones();
 
             let distances = boxes.squared_distances(simd, eye);
             for lane in ones(kept) {
-                let summary = level.face_summaries[block * LANES + lane];
+                let summary = summaries[lane];
                 stats.triangles_drawn += u64::from(summary.triangles);
-                self.sorter.push_face(summary.key, distances[lane], (block * LANES + lane) as u32);
+                self.sorter.push_face(summary.key, distances[lane], summary.face);
             }
         }
     }
@@ -287,15 +304,18 @@ impl View {
     /// Keeps the lights that reach into the view, and into a cell that was reached.
     fn gather_lights(&mut self, scene: &Scene, planes: &[Plane]) {
         let cells = scene.level().filter(|_| !self.flow.seen.is_empty());
-        let is_unseen = |leaf: &crate::Leaf| {
-            leaf.cell.map_or(leaf.contents == Contents::Solid, |cell| !self.flow.has_reached(cell))
+        let is_unseen = |level: &Level, leaf: &crate::Leaf| {
+            leaf.cell.map_or(leaf.contents == Contents::Solid, |cell| {
+                !self.flow.has_reached(level.zones.of_cell[cell as usize])
+            })
         };
         let may_show = |light: &&PointLight| {
             let place = Aabb::around([light.position]);
             planes.iter().all(|plane| plane.distance(light.position) > -light.range)
                 && !self.hidden.iter().any(|region| region.holds(place))
-                && cells
-                    .is_none_or(|level| !level.tree.leaves_all(place.grown(light.range), is_unseen))
+                && cells.is_none_or(|level| {
+                    !level.tree.leaves_all(place.grown(light.range), |leaf| is_unseen(level, leaf))
+                })
         };
         self.lights.clear();
         self.lights.extend(scene.lights.values().filter(may_show));
