@@ -4,10 +4,11 @@ use crate::Error;
 use crate::partition::Partition;
 use crate::portals::Opening;
 use crate::tree::Tree;
-use embrasure_scene::convex::WORLD_LIMIT;
-use embrasure_scene::{Aabb, Bvh, Cell, Child, Contents, Leaf, LevelData, Role, Solid};
+use embrasure_scene::convex::{Polygon, WORLD_LIMIT};
+use embrasure_scene::{Aabb, Bvh, Cell, Child, Contents, Leaf, LevelData, PackedFace, Role, Solid};
 use glam::Vec3;
 use rayon::prelude::*;
+use std::ops::ControlFlow;
 
 /// Metres that a point may be off a face and still count as on it.
 const ON_FACE: f32 = 1.0 / 256.0;
@@ -107,6 +108,38 @@ fn windows(level: &LevelData, unfolded: &Unfolded, faces: &Bvh) -> Vec<bool> {
     unfolded.partition.openings.par_iter().map(is_window).collect()
 }
 
+/// Compilers may list a face in only some of the leaves that it looks into. That is enough for a
+/// PVS, but not for portal flow.
+fn relist_faces(level: &mut LevelData, partition: &Partition, cells: &[Option<u32>]) {
+    let cells_of = |face: &PackedFace| {
+        let mut found = Vec::new();
+        for triangle in level
+            .model
+            .triangles_of(face)
+            .filter(|_| face.part == 0)
+            .map(|corners| Polygon::from_corners(&corners))
+        {
+            _ = partition.tree.leaves_before::<()>(
+                &triangle,
+                triangle.vector_area().normalize_or_zero(),
+                |leaf| {
+                    found.extend(cells[leaf as usize]);
+                    ControlFlow::Continue(())
+                },
+            );
+        }
+        found
+    };
+    for (face, found) in (0..).zip(level.model.faces().par_iter().map(cells_of).collect::<Vec<_>>())
+    {
+        found.into_iter().for_each(|cell| level.cells[cell as usize].faces.push(face));
+    }
+    for cell in &mut level.cells {
+        cell.faces.sort_unstable();
+        cell.faces.dedup();
+    }
+}
+
 /// Gives a level the portals of its tree, in which each cell must be one leaf. A solid leaf that
 /// can be looked into, such as a fence or an invisible barrier, becomes a cell too.
 pub fn rebuild_portals(level: &mut LevelData, solid_leaves: SolidLeaves) -> Result<(), Error> {
@@ -155,6 +188,7 @@ pub fn rebuild_portals(level: &mut LevelData, solid_leaves: SolidLeaves) -> Resu
             origins.push(onlookers);
         }
     }
+    relist_faces(level, partition, &cells);
     if let Some(pvs) = level.pvs.as_mut().filter(|pvs| pvs.cells() < origins.len()) {
         *pvs = pvs.remapped(&origins)?;
     }

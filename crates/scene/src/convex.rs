@@ -54,7 +54,8 @@ impl DPlane {
 
 impl From<Plane> for DPlane {
     fn from(plane: Plane) -> Self {
-        Self { normal: plane.normal.as_dvec3(), offset: plane.offset.into() }
+        let length = plane.normal.as_dvec3().length();
+        Self { normal: plane.normal.as_dvec3() / length, offset: f64::from(plane.offset) / length }
     }
 }
 
@@ -90,10 +91,7 @@ impl Polygon {
     pub fn covering(plane: &DPlane) -> Self {
         let axis = DVec3::AXES[plane.normal.abs().min_position()];
         let right = axis.cross(plane.normal).normalize() * WORLD_LIMIT * 4.0;
-        let (up, middle) = (
-            plane.normal.cross(right),
-            plane.normal * plane.offset / plane.normal.length_squared(),
-        );
+        let (up, middle) = (plane.normal.cross(right), plane.normal * plane.offset);
         Self(
             [-right - up, right - up, right + up, up - right]
                 .into_iter()

@@ -107,8 +107,8 @@ impl Plane {
             .position(|axis| self.normal.abs_diff_eq(axis, 1e-6))
     }
 
-    /// Whether it has no infinite or NaN part.
-    pub fn is_finite(self) -> bool {
-        self.normal.is_finite() && self.offset.is_finite()
+    /// Whether it is finite, and its normal is about one long.
+    pub fn is_valid(self) -> bool {
+        (0.5..2.0).contains(&self.normal.length()) && self.offset.is_finite()
     }
 }

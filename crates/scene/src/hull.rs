@@ -25,6 +25,16 @@ const SKIN: f64 = Shape::SKIN as f64;
 /// Metres of overlap that still count as touching, so that a shape may be placed right on a floor.
 const TOUCHING: f64 = SKIN / 8.0;
 
+/// Metres within which a ray counts as in a plane. It covers the rounding of planes to `f32`, so
+/// that no ray slips through the seam between two hulls.
+const SEAM: f64 = 1e-5;
+
+impl Contact {
+    fn at_start((plane, material): (DPlane, Option<u32>), started_inside: bool) -> Self {
+        Self { fraction: 0.0, normal: plane.normal, material, started_inside }
+    }
+}
+
 impl Hull {
     pub fn of_planes(mut planes: Vec<(DPlane, Option<u32>)>) -> Self {
         let bare: Vec<DPlane> = planes.iter().map(|(plane, _)| *plane).collect();
@@ -83,7 +93,7 @@ impl Hull {
 
     pub fn sweep(&self, shape: Shape, from: DVec3, to: DVec3) -> Option<Contact> {
         match shape {
-            Shape::Point => clip(self.planes.iter().copied(), from, to, 0.0),
+            Shape::Point => self.cast_ray(from, to),
             Shape::Sphere(radius) => self.sweep_ball(radius.into(), from, to),
             Shape::Box(half_size) => {
                 let grown = |(plane, material): (DPlane, _)| {
@@ -95,7 +105,7 @@ impl Hull {
                         material,
                     )
                 };
-                clip(self.planes.iter().copied().chain(self.bevels()).map(grown), from, to, SKIN)
+                clip(self.planes.iter().copied().chain(self.bevels()).map(grown), from, to)
             }
         }
     }
@@ -149,31 +159,57 @@ impl Hull {
         Some((DPlane { normal, offset: normal.dot(nearest) }, material))
     }
 
-    /// The distance to a convex solid is convex along a line, so stepping to each tangent plane in
-    /// turn never overshoots.
-    fn sweep_ball(&self, radius: f64, from: DVec3, to: DVec3) -> Option<Contact> {
-        let mut fraction = 0.0;
-        for steps_left in (0..64).rev() {
-            let (plane, material) = self.tangent(from.lerp(to, fraction))?;
-            let (start, end) = (plane.distance(from) - radius, plane.distance(to) - radius);
-            let contact =
-                Contact { fraction: 0.0, normal: plane.normal, material, started_inside: false };
-            if fraction == 0.0 && start < -TOUCHING {
-                return Some(Contact { started_inside: true, ..contact });
+    fn cast_ray(&self, from: DVec3, to: DVec3) -> Option<Contact> {
+        let (mut entered, mut leave, mut touches) = (None::<Contact>, 1.0_f64, false);
+        for &(plane, material) in &self.planes {
+            let (start, end) = (plane.distance(from), plane.distance(to));
+            touches |= start >= -SEAM;
+            if end > SEAM {
+                (start < -SEAM).then_some(())?;
+                leave = leave.min((start - SEAM) / (start - end));
+            } else if start >= -SEAM && start.max(-end) > SEAM {
+                let fraction = (start / (start - end)).clamp(0.0, 1.0);
+                entered = entered
+                    .filter(|last| last.fraction >= fraction)
+                    .or(Some(Contact { fraction, ..Contact::at_start((plane, material), false) }));
             }
-            if end >= start || end >= SKIN / 2.0 {
+        }
+        if touches {
+            entered.filter(|contact| contact.fraction <= leave)
+        } else {
+            Some(Contact::at_start(self.tangent(from)?, true))
+        }
+    }
+
+    /// Where a point that moves towards the hull first comes within `distance` of it. That distance
+    /// is convex along a line, so stepping to each tangent plane in turn never overshoots.
+    fn approach(&self, distance: f64, from: DVec3, to: DVec3) -> Option<Contact> {
+        let (mut fraction, mut side) = (0.0, self.tangent(from)?);
+        for _ in 0..64 {
+            let (start, end) = (side.0.distance(from) - distance, side.0.distance(to) - distance);
+            if end >= start.min(0.0) {
+                return None;
+            }
+            if start + (end - start) * fraction <= SKIN / 16.0 {
                 break;
             }
-            let gap = start + (end - start) * fraction;
-            if gap <= SKIN * 0.55 || steps_left == 0 {
-                return Some(Contact {
-                    fraction: ((start - SKIN) / (start - end)).max(0.0),
-                    ..contact
-                });
-            }
-            fraction = (start - SKIN / 2.0) / (start - end);
+            fraction = start / (start - end);
+            side = self.tangent(from.lerp(to, fraction))?;
         }
-        None
+        Some(Contact { fraction, ..Contact::at_start(side, false) })
+    }
+
+    /// Keeps the same distances as [`clip`].
+    fn sweep_ball(&self, radius: f64, from: DVec3, to: DVec3) -> Option<Contact> {
+        let nearest = self.tangent(from)?;
+        if nearest.0.distance(from) < radius - TOUCHING {
+            return Some(Contact::at_start(nearest, true));
+        }
+        let hit = self.approach(radius + SKIN / 2.0, from, to)?;
+        Some(Contact {
+            fraction: self.approach(radius + SKIN, from, to).map_or(0.0, |stop| stop.fraction),
+            ..hit
+        })
     }
 }
 
@@ -183,29 +219,21 @@ fn clip(
     planes: impl Iterator<Item = (DPlane, Option<u32>)>,
     from: DVec3,
     to: DVec3,
-    skin: f64,
 ) -> Option<Contact> {
-    let touching = if skin > 0.0 { TOUCHING } else { ROUNDING };
     let (mut enter, mut leave) = (f64::NEG_INFINITY, 1.0_f64);
     // The plane entered last; and the one that the start is furthest in front of.
     let (mut entered, mut nearest) = (None, None::<(f64, Contact)>);
-    for (plane, material) in planes {
+    for side @ (plane, _) in planes {
         let (start, end) = (plane.distance(from), plane.distance(to));
-        if start >= -touching && (end >= start || end > skin / 2.0 + ROUNDING && start > skin / 2.0)
-        {
+        if start >= -TOUCHING && end >= start.min(SKIN / 2.0) {
             return None;
         }
-        let contact = Contact {
-            fraction: 0.0,
-            normal: plane.normal,
-            material,
-            started_inside: start < -touching,
-        };
-        let crossing = (start - skin / 2.0) / (start - end);
-        if start > skin / 2.0 && crossing > enter + ROUNDING {
+        let (contact, crossing) =
+            (Contact::at_start(side, start < -TOUCHING), (start - SKIN / 2.0) / (start - end));
+        if start > SKIN / 2.0 && crossing > enter + ROUNDING {
             (enter, entered) = (
                 crossing,
-                Some(Contact { fraction: ((start - skin) / (start - end)).max(0.0), ..contact }),
+                Some(Contact { fraction: ((start - SKIN) / (start - end)).max(0.0), ..contact }),
             );
         } else if end > start {
             leave = leave.min(crossing);
@@ -214,5 +242,5 @@ fn clip(
             nearest = Some((start, contact));
         }
     }
-    (enter <= leave + ROUNDING).then_some(entered.or(nearest.map(|(_, contact)| contact))?)
+    (enter <= leave).then_some(entered.or(nearest.map(|(_, contact)| contact))?)
 }

@@ -126,7 +126,7 @@ impl LevelData {
         );
         for (number, solid) in self.solids.iter().enumerate() {
             let is_valid = |side: &SolidSide| {
-                side.plane.is_finite()
+                side.plane.is_valid()
                     && is_known(side.material.as_slice(), self.model.materials().len())
             };
             let is_within_limits =

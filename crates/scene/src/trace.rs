@@ -225,13 +225,21 @@ impl Level {
     fn material_at(&self, point: Vec3, normal: Vec3, part: u32) -> Option<u32> {
         const NEAR: f32 = 1.0 / 64.0;
         let faces = self.model.faces();
-        let covers =
-            |face: &&crate::PackedFace| face.part == part && self.model.covers(face, point, NEAR);
+        let covers = |face: &&crate::PackedFace| {
+            face.part == part
+                && face.plane.is_none_or(|plane| plane.normal.dot(normal) > 0.5)
+                && self.model.covers(face, point, NEAR)
+        };
         if part != 0 {
             return faces.iter().find(covers).map(|face| face.material);
         }
-        let cell = &self.cells[self.cell_at(point + normal * NEAR)? as usize];
-        cell.faces.iter().map(|&face| &faces[face as usize]).find(covers).map(|face| face.material)
+        let mut found = None;
+        self.tree.leaves_all(Aabb::around([point]).grown(NEAR), |leaf| {
+            let listed = leaf.cell.into_iter().flat_map(|cell| &self.cells[cell as usize].faces);
+            found = listed.map(|&face| &faces[face as usize]).find(covers);
+            found.is_none()
+        });
+        found.map(|face| face.material)
     }
 }
 

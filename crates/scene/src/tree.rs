@@ -92,10 +92,7 @@ impl Tree {
                         "tree node {index} is missing or is reached twice"
                     );
                     let node = &self.nodes[index as usize];
-                    require!(
-                        node.plane.is_finite(),
-                        "the plane of tree node {index} is not finite"
-                    );
+                    require!(node.plane.is_valid(), "the plane of tree node {index} is not valid");
                     pending.extend(node.children);
                 }
             }

@@ -1,0 +1,6 @@
+//! The compiler, and what a scene does with its levels, checked on seeded maps against brute force.
+
+mod building;
+mod culling;
+mod maps;
+mod traces;
