@@ -22,6 +22,10 @@ pub(crate) struct Filled {
     pub boundary: Vec<Piece>,
     pub sealed: bool,
     pub leak: Option<Leak>,
+    /// Those in open space.
+    pub occupants: Vec<DVec3>,
+    /// The places of the others in the source.
+    pub buried: Vec<usize>,
 }
 
 fn space_at(shapes: &Shapes, point: DVec3) -> Option<Space> {
@@ -54,27 +58,30 @@ pub(crate) fn fill_outside(
 ) -> Result<Filled, Error> {
     let tree = Tree::build(shapes, &boundary, Effort::Quick, progress)?;
     let mut rough = Partition::new(tree, CRACK_WIDTH, |point| space_at(shapes, point));
-    let is_in_the_open = |&(_, &point): &(usize, &DVec3)| {
-        point.is_finite() && space_at(shapes, point).and(rough.space_at(point)).is_some()
-    };
-    let leaves: Vec<(usize, u32)> = occupants
-        .iter()
-        .enumerate()
-        .filter(is_in_the_open)
-        .map(|(number, &point)| (number, rough.tree.leaf_at(point)))
-        .collect();
-
     let outside = rough.flood([BEYOND], |opening, _| !opening.polygon.is_sliver(CRACK_WIDTH));
-    let leaking = leaves.iter().find(|(_, leaf)| outside[*leaf as usize] != Reached::Never);
-    let leak = leaking.map(|&(occupant, _)| Leak {
-        occupant,
-        trail: trail(&rough, &outside, occupants[occupant]),
-    });
-    if leaves.is_empty() || leak.is_some() {
-        return Ok(Filled { partition: rough, boundary, sealed: false, leak });
+    let is_open = |point: &DVec3| {
+        point.is_finite() && space_at(shapes, *point).and(rough.space_at(*point)).is_some()
+    };
+    let is_inside = |point: &DVec3| outside[rough.tree.leaf_at(*point) as usize] == Reached::Never;
+    let leaking = occupants.iter().position(|point| is_open(point) && !is_inside(point));
+    let leak = leaking
+        .map(|occupant| Leak { occupant, trail: trail(&rough, &outside, occupants[occupant]) });
+    // One that stands right on a floor counts for the room above it, but never as a leak.
+    let placed = |&point: &DVec3| {
+        Some(point)
+            .filter(is_open)
+            .or(Some(point + DVec3::Y / 32.0).filter(|above| is_open(above) && is_inside(above)))
+    };
+    let buried =
+        (0..occupants.len()).filter(|&number| placed(&occupants[number]).is_none()).collect();
+    let occupants: Vec<DVec3> = occupants.iter().filter_map(placed).collect();
+    if occupants.is_empty() || leak.is_some() {
+        return Ok(Filled { partition: rough, boundary, sealed: false, leak, occupants, buried });
     }
     let inside = rough
-        .flood(leaves.iter().map(|&(_, leaf)| leaf), |_, leaf| outside[leaf] == Reached::Never);
+        .flood(occupants.iter().map(|&point| rough.tree.leaf_at(point)), |_, leaf| {
+            outside[leaf] == Reached::Never
+        });
     rough.fill_unreached(&inside);
     // From here on only its tree and spaces are needed, and the openings are the bulk of it.
     rough.openings = Vec::new();
@@ -83,5 +90,5 @@ pub(crate) fn fill_outside(
         boundary.into_par_iter().filter(|piece| rough.is_seen(shapes, piece)).collect();
     let tree = Tree::build(shapes, &boundary, Effort::Thorough, progress)?;
     let partition = Partition::new(tree, f64::INFINITY, |point| rough.space_at(point));
-    Ok(Filled { partition, boundary, sealed: true, leak: None })
+    Ok(Filled { partition, boundary, sealed: true, leak: None, occupants, buried })
 }

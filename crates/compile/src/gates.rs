@@ -1,6 +1,6 @@
 //! Cuts gates into a finished level, through its doors and area portals.
 //!
-//! A plane is laid through the middle of the door. If the door and the opaque brushes around it
+//! A plane is laid through the door. If the door and the opaque brushes around it
 //! cover all the open space that the plane crosses there, each cell is cut in two, and the cuts are
 //! the gate's portals.
 
@@ -14,6 +14,8 @@ use glam::{Affine3A, DVec3};
 /// Where between the two faces of a door the plane lies. Planes of the tree are often right in the
 /// middle, and must not coincide with it.
 const DEPTH: f64 = 0.4871;
+/// Metres from a face at which a plane is tried.
+const BESIDE: f64 = 0.06 / 32.0;
 /// Metres around a door within which open space counts as part of its opening.
 const REACH: f32 = 1.0 / 256.0;
 
@@ -64,18 +66,34 @@ fn carve(polygons: &mut Vec<Polygon>, planes: &[DPlane]) -> bool {
     has_changed
 }
 
-/// The plane through the middle of some polygons, parallel to the largest, and the box around them.
-fn middle_plane(polygons: &[Polygon]) -> Option<(DPlane, Aabb)> {
-    let normal = polygons
+/// The planes to try for something with this surface, parallel to its largest polygon: through its
+/// middle; then just behind and just before its broadest faces, which suits a door that has a handle
+/// or that slides along a wall. Also the box around it.
+fn planes_to_try(surface: &[Polygon]) -> Option<(Vec<DPlane>, Aabb)> {
+    let normal = surface
         .iter()
         .max_by(|a, b| a.area().total_cmp(&b.area()))?
         .vector_area()
         .try_normalize()?;
-    let heights =
-        || polygons.iter().flat_map(|polygon| &polygon.0).map(|corner| corner.dot(normal));
+    let heights = || surface.iter().flat_map(|polygon| &polygon.0).map(|corner| corner.dot(normal));
     let (low, high) = (heights().reduce(f64::min)?, heights().reduce(f64::max)?);
-    let bounds = polygons.iter().fold(Aabb::EMPTY, |all, polygon| all.union(polygon.bounds()));
-    Some((DPlane { normal, offset: low + (high - low) * DEPTH }.rounded().into(), bounds))
+    let broadest = |way: f64| {
+        surface.iter().max_by(|a, b| {
+            a.vector_area().dot(normal * way).total_cmp(&b.vector_area().dot(normal * way))
+        })
+    };
+    let beside_faces = [1.0, -1.0]
+        .into_iter()
+        .filter_map(broadest)
+        .flat_map(|face| [-BESIDE, BESIDE].map(|step| face.center().dot(normal) + step));
+    let planes = [low + (high - low) * DEPTH]
+        .into_iter()
+        .chain(beside_faces)
+        .map(|offset| DPlane { normal, offset }.rounded().into());
+    Some((
+        planes.collect(),
+        surface.iter().fold(Aabb::EMPTY, |all, polygon| all.union(polygon.bounds())),
+    ))
 }
 
 impl<'a> GateCutter<'a> {
@@ -122,7 +140,13 @@ impl<'a> GateCutter<'a> {
                 .filter(|solid| solid.part == door.part && solid.role == Role::Wall);
             volumes.extend(solids.map(|solid| planes_of(solid, &door.transform)));
         }
-        let Some((plane, bounds)) = middle_plane(&triangles) else { return false };
+        let Some((planes, bounds)) = planes_to_try(&triangles) else { return false };
+        let normal = planes[0].normal;
+        for side in
+            volumes.iter_mut().flatten().filter(|side| side.normal.dot(normal).abs() > 0.999)
+        {
+            side.offset += BESIDE * 2.0;
+        }
         // A solid may have sides that are not drawn, so the faces must cover the opening as well,
         // seen from either side.
         let shadows = |facing: DVec3| -> Vec<Vec<DPlane>> {
@@ -138,27 +162,23 @@ impl<'a> GateCutter<'a> {
                 .filter_map(prism)
                 .collect()
         };
-        let covers = [volumes, shadows(plane.normal), shadows(-plane.normal)];
-        self.add(
-            Gate { name: name.to_owned(), portals: Vec::new(), doors: doors.to_vec(), bounds },
-            plane,
-            &covers,
-        )
+        let covers = [volumes, shadows(normal), shadows(-normal)];
+        let gate =
+            Gate { name: name.to_owned(), portals: Vec::new(), doors: doors.to_vec(), bounds };
+        planes.into_iter().any(|plane| self.add(gate.clone(), plane, &covers))
     }
 
-    /// Adds a gate if the solid, moved by `transform`, fills an opening.
-    pub fn add_area_portal(&mut self, name: &str, solid: &Solid, transform: &Affine3A) -> bool {
-        let planes = planes_of(solid, transform);
-        let Some((plane, bounds)) =
-            middle_plane(&convex::sides(&planes).flatten().collect::<Vec<_>>())
-        else {
-            return false;
-        };
-        self.add(
+    /// Adds a gate if the solids, moved by `transform`, together fill an opening.
+    pub fn add_area_portal(&mut self, name: &str, solids: &[Solid], transform: &Affine3A) -> bool {
+        let volumes: Vec<_> = solids.iter().map(|solid| planes_of(solid, transform)).collect();
+        let surface: Vec<_> =
+            volumes.iter().flat_map(|planes| convex::sides(planes).flatten()).collect();
+        let Some((planes, bounds)) = planes_to_try(&surface) else { return false };
+        let (gate, covers) = (
             Gate { name: name.to_owned(), portals: Vec::new(), doors: Vec::new(), bounds },
-            plane,
-            &[vec![planes]],
-        )
+            [volumes],
+        );
+        planes.into_iter().any(|plane| self.add(gate.clone(), plane, &covers))
     }
 
     /// Completes the gates and the PVS.

@@ -104,7 +104,7 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
     progress.begin(Step::Tree, 1);
     let filled = fill::fill_outside(&shapes, boundary, &source.occupants, progress)?;
 
-    let pockets = pockets::find(&shapes, &filled, &source.occupants, progress)?;
+    let pockets = pockets::find(&shapes, &filled, progress)?;
 
     progress.begin(Step::Faces, 1);
     let reachable = pockets.as_ref().map_or(&filled.partition, |pockets| &pockets.reachable);
@@ -118,5 +118,11 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
         level.pvs = Some(visibility(level.cells.len(), &level.portals, progress)?);
         vis = start.elapsed().as_secs_f64() - bsp;
     }
-    Ok(Compiled { level, leak: filled.leak, skipped, seconds: Seconds { bsp, vis } })
+    Ok(Compiled {
+        level,
+        leak: filled.leak,
+        skipped,
+        buried: filled.buried,
+        seconds: Seconds { bsp, vis },
+    })
 }

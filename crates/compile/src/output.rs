@@ -84,6 +84,8 @@ pub struct Compiled {
     pub leak: Option<Leak>,
     /// Brushes that were left out.
     pub skipped: Vec<SkippedBrush>,
+    /// Places in the occupants: those that are inside structural brushes.
+    pub buried: Vec<usize>,
     /// How long it took.
     pub seconds: Seconds,
 }

@@ -9,7 +9,7 @@ use crate::splitter::Effort;
 use crate::tree::Tree;
 use crate::{Brush, Error, Fill, Progress, Surface};
 use embrasure_scene::{Contents, Role, Solid};
-use glam::DVec3;
+
 use rayon::prelude::*;
 
 pub(crate) struct Pockets {
@@ -30,7 +30,7 @@ fn is_closed_detail(brush: &Brush) -> bool {
 pub(crate) fn find(
     shapes: &Shapes,
     filled: &Filled,
-    occupants: &[DVec3],
+
     progress: &Progress,
 ) -> Result<Option<Pockets>, Error> {
     let detail: Vec<u32> = (0..)
@@ -65,7 +65,7 @@ pub(crate) fn find(
         CRACK_WIDTH,
         space_at,
     );
-    let starts = occupants.iter().map(|&point| reachable.tree.leaf_at(point));
+    let starts = filled.occupants.iter().map(|&point| reachable.tree.leaf_at(point));
     let reached = reachable.flood(starts, |_, _| true);
     let pockets = reachable.fill_unreached(&reached);
     // With every occupant buried in detail, there is no telling which hollow is the level.

@@ -32,8 +32,13 @@ impl<'a> Scanner<'a> {
     /// The text before the first byte that `stops`, or before a comment.
     fn run_until(&self, stops: impl Fn(u8) -> bool) -> &'a str {
         let bytes = self.rest.as_bytes();
-        let ends =
-            |i: usize| is_blank(bytes[i]) || stops(bytes[i]) || bytes[i..].starts_with(b"//");
+        // A file's name may start with a brace.
+        let is_in_path = |i: usize| bytes[i] == b'{' && bytes[..i].ends_with(b"/");
+        let ends = |i: usize| {
+            is_blank(bytes[i])
+                || (stops(bytes[i]) && !is_in_path(i))
+                || bytes[i..].starts_with(b"//")
+        };
         &self.rest[..(0..bytes.len()).find(|&i| ends(i)).unwrap_or(bytes.len())]
     }
 
@@ -138,7 +143,14 @@ impl<'a> Scanner<'a> {
         self.expect(b'"')?;
         let closes = |&(at, _): &(usize, &str)| {
             let after = self.rest[at + 1..].trim_start_matches([' ', '\t']);
-            !self.rest[..at].ends_with('\\') || after.is_empty() || after.starts_with(['\n', '\r'])
+            let is_comment = || {
+                after.starts_with("//")
+                    && after.bytes().find(|byte| b"\"\n\r".contains(byte)) != Some(b'"')
+            };
+            !self.rest[..at].ends_with('\\')
+                || after.is_empty()
+                || after.starts_with(['\n', '\r'])
+                || is_comment()
         };
         let unclosed = || error!("line {line}: a quote is never closed");
         let (length, _) = self.rest.match_indices('"').find(closes).ok_or_else(unclosed)?;

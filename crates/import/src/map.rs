@@ -10,7 +10,7 @@ use crate::bundle::Bundle;
 use crate::level_file::LevelFile;
 use crate::search::Search;
 use crate::{Cause, Error, LoadOptions, Report};
-use embrasure_compile::{Compiled, Seconds};
+use embrasure_compile::{Compiled, Seconds, Source};
 use embrasure_formats::map::Map;
 use embrasure_scene::{Entity, map_space};
 use glam::{DVec3, Vec3};
@@ -39,9 +39,16 @@ impl CompiledMap {
         crate::write_whole(path, &self.file.to_bytes().map_err(Error::at(path))?)
     }
 
-    /// Writes the leak trail as a `.pts` file for level editors, if there is one.
+    /// Writes the leak trail as a `.pts` file for level editors. If there is no leak, it removes the
+    /// file, as an old trail would mislead.
     pub fn save_leak_trail(&self, path: &Path) -> Result<(), Error> {
-        let Some(trail) = &self.leak_trail else { return Ok(()) };
+        let Some(trail) = &self.leak_trail else {
+            return if path.is_file() {
+                std::fs::remove_file(path).map_err(Error::at(path))
+            } else {
+                Ok(())
+            };
+        };
         let lines: String = trail
             .iter()
             .map(|point| format!("{:.3} {:.3} {:.3}\n", point.x, point.y, point.z))
@@ -118,13 +125,33 @@ pub(crate) fn compile(
 
     let wads = wads::load(&entities[0], search, &mut report);
     let mut bundle = Bundle::new(&search.files, &wads, &mut report)?;
-    let mut geometry = brushes::convert(&sources, &mut entities, &textures, &mut bundle);
+    let mut geometry = brushes::convert(&sources, &mut entities, &textures, &mut bundle)?;
     let files = bundle.finish();
     geometry.source.occupants = occupants;
     let lines: Vec<u32> = sources.into_iter().map(|source| source.line).collect();
 
-    let Compiled { level, leak, skipped, seconds } =
-        embrasure_compile::compile(&geometry.source, &options.compile, &options.progress)?;
+    let run =
+        |source: &Source| embrasure_compile::compile(source, &options.compile, &options.progress);
+    let with_barriers = geometry.with_barriers().as_ref().map(run).transpose()?;
+    // Invisible brushes stop sight only in a level that they are needed to seal.
+    let Compiled { level, leak, skipped, buried, seconds } = match with_barriers {
+        Some(compiled) if compiled.level.sealed => compiled,
+        leaking => {
+            let walled = run(&geometry.source)?;
+            leaking.filter(|_| !walled.level.sealed).unwrap_or(walled)
+        }
+    };
+    for owner in buried
+        .into_iter()
+        .map(|occupant| owners[occupant])
+        .filter(|&owner| entities[owner].class().starts_with("info_player"))
+    {
+        report.warn(format!(
+            "line {}: {:?} is inside a wall",
+            lines[owner],
+            entities[owner].class()
+        ));
+    }
     for skipped in skipped {
         report.warn(format!(
             "line {}: the brush {}, and is left out",

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 /// The most metres that the triangles may stray from a curve: 1.5 map units.
 const TOLERANCE: f32 = 1.5 / 32.0;
 const MAX_SEGMENTS: u32 = 16;
+const MAX_TRIANGLES: u64 = 1 << 22;
 
 /// Control points, row by row; both counts are odd. It faces along-the-row × down-the-rows.
 pub(crate) struct Patch {
@@ -103,13 +104,25 @@ fn refine_and_transpose(patch: &Patch, segments: &[u32]) -> Patch {
 }
 
 /// One face for each patch, with material 0. Where control points have no normals, they are made.
-pub(crate) fn tessellate(patches: &[Patch]) -> Vec<Face> {
+pub(crate) fn tessellate(patches: &[Patch]) -> Result<Vec<Face>, crate::Cause> {
     let segments = shared_segments(patches);
     let mut rest = &segments[..];
-    let face = |patch: &Patch| {
-        let (along, down);
-        (along, rest) = rest.split_at(patch.width / 2);
-        (down, rest) = rest.split_at(patch.height() / 2);
+    let mut cuts = |patch: &Patch| {
+        [patch.width, patch.height()].map(|points| rest.split_off(..points / 2).unwrap_or_default())
+    };
+    let cuts: Vec<[&[u32]; 2]> = patches.iter().map(&mut cuts).collect();
+    let quads: u64 = cuts
+        .iter()
+        .map(|cuts| cuts.iter().map(|steps| u64::from(steps.iter().sum::<u32>())).product::<u64>())
+        .sum();
+    if quads * 2 > MAX_TRIANGLES {
+        return Err(format!(
+            "its patches need {} triangles, more than the limit of {MAX_TRIANGLES}",
+            quads * 2
+        )
+        .into());
+    }
+    let face = |(patch, [along, down]): (&Patch, [&[u32]; 2])| {
         let Patch { width, points: mut vertices } =
             refine_and_transpose(&refine_and_transpose(patch, along), down);
 
@@ -131,7 +144,7 @@ pub(crate) fn tessellate(patches: &[Patch]) -> Vec<Face> {
         }
         Face { vertices, indices, ..Face::default() }
     };
-    patches.iter().map(face).collect()
+    Ok(patches.iter().zip(cuts).map(face).collect())
 }
 
 #[cfg(test)]
@@ -159,13 +172,13 @@ mod tests {
         let gentle = patch([arch(0.9, -2.0), arch(0.9, -1.0), arch(0.9, 0.0)]);
         let reversed = |[a, b, c]: [Vec3; 3]| [c, b, a];
         let steep = patch([arch(0.9, 0.0), arch(4.0, 1.0), arch(9.0, 2.0)].map(reversed));
-        let alone = tessellate(std::slice::from_ref(&gentle));
+        let alone = tessellate(std::slice::from_ref(&gentle)).unwrap();
         let on_seam = |face: &Face| {
             let seam = face.vertices.iter().filter(|v| v.position.z == 0.0);
             seam.map(|v| v.position.to_array().map(f32::to_bits))
                 .collect::<std::collections::BTreeSet<_>>()
         };
-        let both = tessellate(&[gentle, steep]);
+        let both = tessellate(&[gentle, steep]).unwrap();
         assert!(on_seam(&alone[0]).len() < on_seam(&both[0]).len());
         assert_eq!(on_seam(&both[0]), on_seam(&both[1]));
     }
@@ -173,7 +186,7 @@ mod tests {
     #[test]
     fn a_flat_patch_is_two_triangles_facing_row_cross_column() {
         let flat = patch([0.0, 1.0, 2.0].map(|y| [0.0, 1.0, 2.0].map(|x| Vec3::new(x, y, 0.0))));
-        let face = &tessellate(&[flat])[0];
+        let face = &tessellate(&[flat]).unwrap()[0];
         assert_eq!((face.indices.len(), face.vertices[0].normal), (6, Vec3::Z));
     }
 }

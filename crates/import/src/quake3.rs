@@ -11,8 +11,8 @@ use embrasure_compile::{SolidLeaves, rebuild_portals};
 use embrasure_formats::Files;
 use embrasure_formats::quake3_bsp::{self as format, Bsp, LIGHTMAP_SIZE};
 use embrasure_scene::{
-    Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs, Role,
-    Solid, SolidSide, Source, Stage, Tree, Vertex, map_space,
+    Aabb, Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs,
+    Role, Solid, SolidSide, Source, Stage, Tree, Vertex, map_space,
 };
 use glam::{IVec3, UVec2, Vec3};
 use image::RgbImage;
@@ -52,7 +52,7 @@ pub(crate) fn import(
     let mut translator = Translator { textures: &mut textures, report };
     // Material 0 draws nothing.
     let (mut materials, mut known) = (vec![Material::default()], HashMap::new());
-    let mut faces = geometry(&bsp, &lightmaps);
+    let mut faces = geometry(&bsp, &lightmaps)?;
     for ((face, source), part) in faces.iter_mut().zip(&bsp.faces).zip(parts) {
         let entry = &bsp.shaders[source.shader as usize];
         let Some(part) = part.filter(|_| {
@@ -198,7 +198,7 @@ impl Lightmaps {
 }
 
 /// The triangles of every face, with material 0.
-fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Vec<Face> {
+fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Result<Vec<Face>, Cause> {
     let vertices = |face: &format::Face| -> Vec<Vertex> {
         bsp.vertices[face.vertices.range()]
             .iter()
@@ -212,7 +212,7 @@ fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Vec<Face> {
     };
     let patches: Vec<_> =
         bsp.faces.iter().filter(|face| face.kind == format::Face::PATCH).map(patch).collect();
-    let mut curved = patches::tessellate(&patches).into_iter();
+    let mut curved = patches::tessellate(&patches)?.into_iter();
     let face = |face: &format::Face| match face.kind {
         format::Face::PATCH => curved.next().unwrap_or_default(),
         format::Face::POLYGON | format::Face::MESH => {
@@ -226,7 +226,7 @@ fn geometry(bsp: &Bsp, lightmaps: &Lightmaps) -> Vec<Face> {
         }
         _ => Face::default(),
     };
-    bsp.faces.iter().map(face).collect()
+    Ok(bsp.faces.iter().map(face).collect())
 }
 
 /// The brushes that hold or stop anything.
@@ -299,5 +299,11 @@ fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>, Option<Pvs>), Cause> {
         };
         Pvs::from_rows(stored.clusters, of_clusters)?.remapped(&clusters)
     });
-    Ok((Tree { nodes: bsp.nodes.iter().map(node).collect(), leaves }, cells, pvs.transpose()?))
+    let mut tree = Tree { nodes: bsp.nodes.iter().map(node).collect(), leaves };
+    // Only a sealed level gets a PVS, but its compiler may leave leaves open at the edge of its box.
+    let bounds = cells.iter().fold(Aabb::EMPTY, |all, cell| all.union(cell.bounds));
+    if pvs.is_some() && bounds.is_valid() {
+        tree.enclose(bounds);
+    }
+    Ok((tree, cells, pvs.transpose()?))
 }

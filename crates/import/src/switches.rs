@@ -3,7 +3,7 @@
 use crate::entities::{self, Purpose};
 use crate::{Cause, Report};
 use embrasure_compile::GateCutter;
-use embrasure_scene::{Aabb, Bvh, Entity, LevelData, Region, Role, Shows, map_space};
+use embrasure_scene::{Aabb, Bvh, Entity, LevelData, Region, Role, Shows, Solid, map_space};
 use glam::Affine3A;
 
 const STARTS_HIDDEN: u32 = 1;
@@ -47,20 +47,19 @@ pub(crate) fn cut_gates(level: &mut LevelData, report: &mut Report) -> Result<()
         doors.iter().map(|&(number, _)| (number as u32, name(entity_of(number)))).collect();
 
     let owners = entities::owners(&level.entities);
-    let area_portal = |solid: &embrasure_scene::Solid| {
-        let owner = owners.get(&solid.part).copied();
+    let area_portal = |solids: &[Solid]| {
+        let owner = owners.get(&solids[0].part).copied();
         (
             owner.map(name).unwrap_or_default(),
-            solid.clone(),
+            solids.to_vec(),
             owner.map_or(Affine3A::IDENTITY, entities::transform),
         )
     };
-    let area_portals: Vec<_> = level
-        .solids
-        .iter()
-        .filter(|solid| solid.role == Role::AreaPortal)
-        .map(area_portal)
-        .collect();
+    let marked: Vec<Solid> =
+        level.solids.iter().filter(|solid| solid.role == Role::AreaPortal).cloned().collect();
+    // An entity's brushes belong together; those of the world stand alone.
+    let area_portals: Vec<_> =
+        marked.chunk_by(|a, b| a.part == b.part && a.part != 0).map(area_portal).collect();
 
     let mut cutter = GateCutter::new(level)?;
     let mut is_done: Vec<bool> =
@@ -83,9 +82,9 @@ pub(crate) fn cut_gates(level: &mut LevelData, report: &mut Report) -> Result<()
             cutter.add_doors(name, &group.iter().map(|(door, _)| *door).collect::<Vec<_>>());
         }
     }
-    for (name, solid, transform) in area_portals {
-        if !cutter.add_area_portal(&name, &solid, &transform) {
-            let [x, y, z] = map_space::to_map(solid.bounds().transformed(&transform).center())
+    for (name, solids, transform) in area_portals {
+        if !cutter.add_area_portal(&name, &solids, &transform) {
+            let [x, y, z] = map_space::to_map(solids[0].bounds().transformed(&transform).center())
                 .round()
                 .as_ivec3()
                 .to_array();

@@ -212,3 +212,8 @@ pub fn sides(planes: &[DPlane]) -> impl Iterator<Item = Option<Polygon>> {
         (!planes[..index].iter().any(repeats)).then_some(side)
     })
 }
+
+/// The box around the solid behind all the planes.
+pub fn bounds(planes: &[DPlane]) -> Aabb {
+    sides(planes).flatten().fold(Aabb::EMPTY, |all, side| all.union(side.bounds()))
+}

@@ -45,6 +45,6 @@ impl Solid {
     /// The box around it.
     pub fn bounds(&self) -> Aabb {
         let planes: Vec<DPlane> = self.sides.iter().map(|side| side.plane.into()).collect();
-        convex::sides(&planes).flatten().fold(Aabb::EMPTY, |all, side| all.union(side.bounds()))
+        convex::bounds(&planes)
     }
 }

@@ -69,6 +69,25 @@ impl Tree {
         if self.nodes.is_empty() { Child::Leaf(0) } else { Child::Node(0) }
     }
 
+    /// Makes all space outside the box solid.
+    pub fn enclose(&mut self, bounds: Aabb) {
+        let shifted = |child| {
+            if let Child::Node(node) = child {
+                Child::Node(u32::saturating_add(node, 6))
+            } else {
+                child
+            }
+        };
+        let (root, outside) = (shifted(self.root()), Child::Leaf(self.leaves.len() as u32));
+        self.leaves.push(Leaf { contents: Contents::Solid, cell: None });
+        self.nodes.iter_mut().for_each(|node| node.children = node.children.map(shifted));
+        let insides = (1..6).map(Child::Node).chain([root]);
+        let walls = crate::convex::DPlane::around(bounds)
+            .zip(insides)
+            .map(|(plane, inside)| Node { plane: plane.rounded(), children: [outside, inside] });
+        self.nodes.splice(..0, walls);
+    }
+
     /// Whether a far corner of the world is solid, as the outside of a sealed level is.
     pub fn is_closed(&self) -> bool {
         let far = Vec3::new(0.97, 0.98, 0.99) * crate::convex::WORLD_LIMIT as f32;

@@ -134,7 +134,10 @@ impl View {
     /// The camera's cell. Where the near plane cuts a wall, or a surface that the PVS does not look
     /// through, the camera sees past it, and cells are no guide.
     fn start_cell(&self, level: &Level) -> Option<u32> {
-        let start = level.cell_at(self.camera.eye)?;
+        // The outer leaves of an imported tree go on for ever, and its PVS does not.
+        let start = level
+            .cell_at(self.camera.eye)
+            .filter(|&cell| level.cells[cell as usize].bounds.distance(self.camera.eye) <= SLACK)?;
         let is_in_pvs = |cell| level.pvs.as_ref().is_none_or(|pvs| pvs.sees(start, cell));
         let is_open =
             |leaf: &crate::Leaf| leaf.contents < Contents::Sky && leaf.cell.is_some_and(is_in_pvs);

@@ -18,9 +18,9 @@ pub fn run(args: &CompileArgs) -> Result<()> {
     let compiled =
         progress::shown(&options.progress, || embrasure::compile_map(&args.file, &options))?;
     output::warn(&compiled.report);
-    let trail = compiled.leak_trail.as_ref().map(|_| target.with_extension("pts"));
-    if let Some(trail) = &trail {
-        compiled.save_leak_trail(trail)?;
+    let trail = target.with_extension("pts");
+    compiled.save_leak_trail(&trail)?;
+    if compiled.leak_trail.is_some() {
         output::note("note", format_args!("load {trail:?} in the editor to follow the leak"));
     }
     let accepted = args.build.check_strict(&compiled.report);

@@ -50,7 +50,12 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
             Difference::exact(&pair[0], &pair[1], ALLOWED_ERROR);
         if share > ALLOWED_SHARE {
             let explained = share
-                * invisible_walls::share_looking_at_one(level, &camera, args.picture.size, &pixels);
+                * invisible_walls::share_looking_at_one(
+                    &scene,
+                    culled.lists(),
+                    args.picture.size,
+                    &pixels,
+                );
             through_walls.extend((explained > 0.0).then(
                 || json!({ "camera": camera_options(&camera, 4), "pixel_share": explained }),
             ));

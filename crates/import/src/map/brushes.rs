@@ -3,15 +3,15 @@
 use super::alignment::projection;
 use super::traits::{Meaning, Traits};
 use crate::bundle::Bundle;
-use crate::classic;
 use crate::entities::Purpose;
 use crate::level_file::MaterialName;
 use crate::patches::{self, Patch};
+use crate::{Cause, classic};
 use embrasure_compile::{Brush, Fill, Mesh, Side, Source, Surface};
 use embrasure_formats::map as format;
 use embrasure_scene::convex::{self, DPlane};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
-use embrasure_scene::{Aabb, Entity, Face, Vertex};
+use embrasure_scene::{Aabb, Bvh, Entity, Face, Vertex};
 use glam::{DVec2, DVec3, Vec3};
 use std::collections::HashMap;
 
@@ -23,6 +23,47 @@ pub(super) struct Geometry {
     /// Where each of the source's brushes starts in the file.
     pub brush_lines: Vec<u32>,
     pub materials: Vec<MaterialName>,
+    /// The structural brushes that have no drawn side.
+    invisible: Vec<usize>,
+}
+
+impl Geometry {
+    /// The source with its invisible brushes made into barriers that stop no sight, if it has any.
+    /// That is how they are meant, unless they seal the level.
+    pub fn with_barriers(&self) -> Option<Source> {
+        let mut source = (!self.invisible.is_empty()).then(|| self.source.clone())?;
+        for &number in &self.invisible {
+            let brush = &mut source.brushes[number];
+            brush.fill = Fill::Fence;
+            brush.sides.iter_mut().for_each(|side| side.surface = Surface::Hidden);
+        }
+        Some(source)
+    }
+}
+
+/// Detail that a region can hide must not remove the faces that it covers.
+fn keep_faces_behind_hidden_detail(brushes: &mut [Brush], regions: &[(u32, DVec3)]) {
+    let bounds = |brush: &Brush| {
+        convex::bounds(&brush.sides.iter().map(|side| side.plane).collect::<Vec<_>>())
+    };
+    let region = |&(part, origin): &(u32, DVec3)| {
+        let own = brushes
+            .iter()
+            .filter(|brush| brush.part == part)
+            .map(bounds)
+            .fold(Aabb::EMPTY, Aabb::union);
+        own.transformed(&glam::Affine3A::from_translation(map_space::position(origin.as_vec3())))
+    };
+    let regions = Bvh::new(regions.iter().map(region));
+    for brush in brushes.iter_mut().filter(|brush| {
+        regions.bounds().is_valid()
+            && brush.detail
+            && matches!(brush.fill, Fill::Solid | Fill::Wall)
+    }) {
+        if regions.touching(bounds(brush).grown(-1.0 / 256.0)).next().is_some() {
+            brush.fill = Fill::Fence;
+        }
+    }
 }
 
 /// What an entity's class and keys say about its brushes.
@@ -103,15 +144,17 @@ impl Converter<'_, '_> {
         })
     }
 
-    /// The first side that says anything decides.
+    /// The first of the sides with the most say decides.
     fn meaning(&mut self, brush: &format::Brush) -> Meaning {
-        let mut meanings = brush
+        let sides = brush
             .sides
             .iter()
-            .map(|side| self.texture(side.texture).0.with_flags(side.flags).meaning);
-        meanings
-            .find(|meaning| *meaning != Meaning::Nothing)
-            .unwrap_or(Meaning::Filled(Fill::Solid))
+            .rev()
+            .map(|side| self.texture(side.texture).0.with_flags(side.flags));
+        sides
+            .filter(|side| side.say() > 0)
+            .max_by_key(Traits::say)
+            .map_or(Meaning::Filled(Fill::Solid), |side| side.meaning)
     }
 
     fn material(&mut self, texture: u32, opacity: u8) -> u32 {
@@ -132,9 +175,7 @@ impl Converter<'_, '_> {
             .filter_map(plane_of)
             .map(|plane| in_scene(plane, DVec3::ZERO))
             .collect();
-        let bounds = convex::sides(&planes)
-            .flatten()
-            .fold(Aabb::EMPTY, |all, side| all.union(side.bounds()));
+        let bounds = convex::bounds(&planes);
         bounds.is_valid().then(|| map_space::to_map(bounds.center()))
     }
 
@@ -160,6 +201,15 @@ impl Converter<'_, '_> {
             .unwrap_or((textures_say.is_liquid() || fill == Fill::Blocker) && !has_script);
         let stops_sight =
             !detail && owner.part == 0 && matches!(fill, Fill::Blocker | Fill::Sky | Fill::Solid);
+        // Caulk is meant to stop sight, from behind curves and detail.
+        let is_invisible = |(side, traits): (&format::Side, &Traits)| {
+            traits.surface == Surface::Hidden
+                && !self.names[side.texture as usize].ends_with("caulk")
+        };
+        if stops_sight && fill == Fill::Solid && source.sides.iter().zip(&traits).all(is_invisible)
+        {
+            self.geometry.invisible.push(self.geometry.source.brushes.len());
+        }
 
         let side = |(side, traits): (&format::Side, Traits)| {
             // Three points on a line give no plane. The rest may still close the brush.
@@ -213,7 +263,7 @@ pub(super) fn convert(
     entities: &mut [Entity],
     names: &[String],
     bundle: &mut Bundle,
-) -> Geometry {
+) -> Result<Geometry, Cause> {
     let mut converter = Converter {
         names,
         bundle,
@@ -226,7 +276,8 @@ pub(super) fn convert(
         .collect();
     order.sort_by_key(|&number| entities[number].number("_chop_order").unwrap_or(0.0) as i32);
 
-    let (mut next_part, mut patches, mut patch_owners) = (1, Vec::new(), Vec::new());
+    let (mut next_part, mut patches, mut patch_owners, mut regions) =
+        (1, Vec::new(), Vec::new(), Vec::new());
     for number in order {
         let (source, entity) = (&sources[number], &entities[number]);
         let mut owner = Owner::new(entity, next_part);
@@ -248,6 +299,9 @@ pub(super) fn convert(
                 entity.set("origin", format!("{} {} {}", x + 0.0, y + 0.0, z + 0.0))
             });
             owner.origin = entity.vector("origin").unwrap_or_default().as_dvec3();
+            regions.extend(
+                (Purpose::of(entity) == Purpose::Region).then_some((owner.part, owner.origin)),
+            );
         }
         let (world, own, mut known) =
             (entities.first(), entities.get(number).filter(|_| owner.part != 0), HashMap::new());
@@ -277,6 +331,7 @@ pub(super) fn convert(
         is_solid,
     };
     geometry.source.meshes =
-        patches::tessellate(&patches).into_iter().zip(patch_owners).map(mesh).collect();
-    geometry
+        patches::tessellate(&patches)?.into_iter().zip(patch_owners).map(mesh).collect();
+    keep_faces_behind_hidden_detail(&mut geometry.source.brushes, &regions);
+    Ok(geometry)
 }

@@ -48,17 +48,20 @@ const SURFACE_PARMS: [(&str, Meaning); 16] = [
     ("nonsolid", Meaning::Filled(Fill::Illusionary)),
 ];
 
-/// Quake 2's content flags.
-const CONTENT_FLAGS: [(u32, Meaning); 9] = [
+/// Quake 2's content flags; the first whose bits are all set counts.
+const CONTENT_FLAGS: [(u32, Meaning); 12] = [
     (0x100_0000, Meaning::Origin),
     (0x8000, Meaning::Filled(Fill::AreaPortal)),
-    (0x1_0000, Meaning::Filled(Fill::Clip)),
-    (0x2_0000, Meaning::Ignored),
     (0x8, Meaning::Filled(Fill::Lava)),
     (0x10, Meaning::Filled(Fill::Slime)),
     (0x20, Meaning::Filled(Fill::Water)),
-    (0x40, Meaning::Filled(Fill::Illusionary)),
     (0x2, Meaning::Filled(Fill::Fence)),
+    (0x1_0040, Meaning::Filled(Fill::Fence)),
+    (0x40, Meaning::Filled(Fill::Illusionary)),
+    (0x1_0001, Meaning::Filled(Fill::Solid)),
+    (0x2_0001, Meaning::Filled(Fill::Solid)),
+    (0x1_0000, Meaning::Filled(Fill::Clip)),
+    (0x2_0000, Meaning::Ignored),
 ];
 const CONTENTS_DETAIL: u32 = 0x800_0000;
 const SURFACE_SKY: u32 = 0x4;
@@ -92,10 +95,23 @@ impl Traits {
     pub fn of_texture(name: &str, script: Option<(&Shader, bool)>) -> Self {
         let (meaning, is_hidden, is_see_through) = match script {
             Some((script, is_see_through)) => {
-                let parm = SURFACE_PARMS.iter().find(|(parm, _)| script.has_parm(parm));
                 let is_hidden = script.has_parm("nodraw") || classic::is_tool(name);
+                // On something that is drawn, a clip only adds collision.
+                let has_look = !is_hidden && !script.stages.is_empty();
+                let parms = SURFACE_PARMS.iter().filter(|(parm, meaning)| {
+                    script.has_parm(parm) && !(has_look && *meaning == Meaning::Ignored)
+                });
+                let parm = parms
+                    .map(|&(_, meaning)| {
+                        if has_look && meaning == Meaning::Filled(Fill::Clip) {
+                            Meaning::Filled(Fill::Fence)
+                        } else {
+                            meaning
+                        }
+                    })
+                    .next();
                 (
-                    parm.map_or(Meaning::Filled(Fill::Solid), |(_, meaning)| *meaning),
+                    parm.unwrap_or(Meaning::Filled(Fill::Solid)),
                     is_hidden,
                     script.has_parm("trans") || (is_see_through && !is_hidden),
                 )
@@ -118,13 +134,25 @@ impl Traits {
         }
     }
 
+    /// How much say it has in what its brush is. Caulk and its kin go on the unseen sides of anything.
+    pub fn say(&self) -> u8 {
+        match self.meaning {
+            Meaning::Nothing => 0,
+            Meaning::Filled(Fill::Solid | Fill::Illusionary) if self.surface == Surface::Hidden => {
+                1
+            }
+            _ => 2,
+        }
+    }
+
     /// Adds what a side's own flags say. Where there is a script, only "detail" counts.
     pub fn with_flags(mut self, [contents, surface]: [u32; 2]) -> Self {
         self.is_detail |= contents & CONTENTS_DETAIL != 0;
         if self.has_script {
             return self;
         }
-        if let Some((_, meaning)) = CONTENT_FLAGS.iter().find(|(flag, _)| contents & flag != 0) {
+        if let Some((_, meaning)) = CONTENT_FLAGS.iter().find(|(flag, _)| contents & flag == *flag)
+        {
             self.meaning = *meaning;
         }
         let has = |flag| surface & flag != 0;
