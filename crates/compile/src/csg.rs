@@ -35,19 +35,20 @@ fn hiding((by, by_number): (&Brush, u32), (of, of_number): (&Brush, u32)) -> Opt
     }
 }
 
-enum Cut {
-    Missed,
-    /// The parts that are left, and whether what was removed lay in a face of the brush.
-    Left(SmallVec<[Polygon; 4]>, bool),
-}
-
-fn subtract(polygon: &Polygon, normal: DVec3, shape: &Shape, hiding: Hiding) -> Cut {
+/// The parts of a polygon that are left, and whether what was removed lay in a face of the brush;
+/// `None` if nothing is removed.
+fn subtract(
+    polygon: &Polygon,
+    normal: DVec3,
+    shape: &Shape,
+    hiding: Hiding,
+) -> Option<(SmallVec<[Polygon; 4]>, bool)> {
     let planes = || shape.sides.iter().map(|side| &side.side.plane);
     let is_parallel = |plane_normal: DVec3| plane_normal.dot(normal).abs() > 0.999;
     if planes().any(|plane| {
         polygon.placement(plane, TOLERANCE) == Placement::Front && !is_parallel(plane.normal)
     }) {
-        return Cut::Missed;
+        return None;
     }
     let (mut inside, mut left, mut is_flush) = (polygon.clone(), SmallVec::new(), false);
     // Parallel planes go last. Two nearly flush faces are then compared only where they overlap,
@@ -57,9 +58,9 @@ fn subtract(polygon: &Polygon, normal: DVec3, shape: &Shape, hiding: Hiding) -> 
         .chain(planes().filter(|p| is_parallel(p.normal)))
     {
         match inside.placement(plane, TOLERANCE) {
-            Placement::Front => return Cut::Missed,
+            Placement::Front => return None,
             Placement::Back => {}
-            Placement::On if !is_parallel(plane.normal) => return Cut::Missed,
+            Placement::On if !is_parallel(plane.normal) => return None,
             Placement::On => is_flush |= plane.normal.dot(normal) > 0.0,
             Placement::Across => {
                 let [front, back] = inside.split(plane, TOLERANCE);
@@ -68,11 +69,7 @@ fn subtract(polygon: &Polygon, normal: DVec3, shape: &Shape, hiding: Hiding) -> 
             }
         }
     }
-    if if is_flush { hiding.flush } else { hiding.inside } {
-        Cut::Left(left, is_flush)
-    } else {
-        Cut::Missed
-    }
+    (if is_flush { hiding.flush } else { hiding.inside }).then_some((left, is_flush))
 }
 
 /// What is left of a piece after the brushes that `takes_part` accepts have hidden what they do.
@@ -99,7 +96,7 @@ pub(crate) fn exposed(
         for index in (0..parts.len()).rev() {
             let part = &parts[index];
             if part.polygon.bounds().touches(shape.bounds)
-                && let Cut::Left(left, is_flush) = subtract(&part.polygon, normal, shape, hiding)
+                && let Some((left, is_flush)) = subtract(&part.polygon, normal, shape, hiding)
                 && (shape.brush.fill != Fill::Wall || is_flush || left.is_empty())
             {
                 let Piece { shape, side, .. } = parts.swap_remove(index);

@@ -24,11 +24,14 @@ pub enum SolidLeaves {
     Everything,
 }
 
+/// A node, and which side of it.
+type Place = (usize, usize);
+
 /// A scene's tree with each of its leaves apart, inside a box.
 struct Unfolded {
     partition: Partition,
-    /// For each leaf: what it is in the scene's tree, and which side of which node it is there.
-    leaves: Vec<Option<(Leaf, Option<(usize, usize)>)>>,
+    /// For each leaf: what it is in the scene's tree, and where.
+    leaves: Vec<Option<(Leaf, Option<Place>)>>,
 }
 
 impl Unfolded {

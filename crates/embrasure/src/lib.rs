@@ -41,3 +41,8 @@ pub use embrasure_import::{Error as FileError, *};
 /// The map compiler, for brushes built in code.
 #[cfg(feature = "compile")]
 pub use embrasure_compile as compile;
+
+/// Compiles and runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

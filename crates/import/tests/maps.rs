@@ -300,6 +300,61 @@ fn doors_area_portals_and_regions_become_switches() {
 }
 
 #[test]
+fn undrawn_sides_yield_and_clip_flags_only_add_collision() {
+    let contents = |brush: String| open(room(&brush, "")).level.contents(at(80.0, 80.0, 80.0));
+    assert_eq!(contents(block("*water").replacen("*water", "common/caulk", 5)), Contents::Water);
+    let window = open(room(&brush([64; 3], [96; 3], "wall 0 0 0 1 1 65538 0 0"), "")).level;
+    assert_eq!(
+        (window.model.faces().len(), window.contents(at(80.0, 80.0, 80.0))),
+        (12, Contents::Solid)
+    );
+}
+
+#[test]
+fn a_skip_brush_is_an_invisible_barrier_unless_it_seals() {
+    let barrier = open(room(&block("skip"), "")).level;
+    assert_eq!(
+        (barrier.model.faces().len(), barrier.contents(at(80.0, 80.0, 80.0))),
+        (6, Contents::Solid)
+    );
+    let sealing = open(room("", "").replacen("wall", "skip", 6)).level;
+    assert!(sealing.sealed && sealing.model.faces().len() == 6);
+}
+
+#[test]
+fn detail_that_a_region_hides_leaves_the_floor_whole() {
+    let on_floor = |texture: &str| brush([64, 64, 0], [96; 3], &format!("{texture} 0 0 0 1 1"));
+    let entities = entity(&[("classname", "func_detail")], &on_floor("wall"))
+        + &entity(&[("classname", "func_region")], &on_floor("trigger"));
+    assert_eq!(open(room("", &entities)).level.model.faces().len(), 6 + 5);
+}
+
+#[test]
+fn doors_with_handles_or_in_front_of_their_wall_get_gates() {
+    let slab = |min, max| brush(min, max, "wall 0 0 0 1 1");
+    let wall = slab([120, 0, 0], [136, 100, 256]) + &slab([120, 164, 0], [136, 256, 256]);
+    for door in [
+        slab([126, 100, 0], [130, 164, 256]) + &slab([90, 110, 40], [126, 114, 44]),
+        slab([112, 90, 0], [120, 174, 256]),
+    ] {
+        assert_eq!(
+            open(room(&wall, &entity(&[("classname", "func_door")], &door))).level.gates.len(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_start_on_the_floor_keeps_its_room_and_one_in_the_wall_warns() {
+    let with_start = |origin| open(room("", "").replace("32 32 32", origin));
+    assert!(with_start("32 32 0").level.sealed);
+    assert!(
+        with_start("32 32 -8").report.warnings[0]
+            .ends_with("\"info_player_start\" is inside a wall")
+    );
+}
+
+#[test]
 fn a_brush_with_no_volume_is_reported_with_its_line() {
     let Loaded { level, report } = open(room(&brush([64; 3], [96, 96, 64], "wall 0 0 0 1 1"), ""));
     assert_eq!(

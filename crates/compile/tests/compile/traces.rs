@@ -187,12 +187,14 @@ fn clip_brushes_meshes_and_moved_objects_stop_what_they_should() {
 }
 
 #[test]
-fn a_shape_resting_on_the_floor_crosses_the_seams_between_its_brushes() {
+fn the_seams_of_a_floor_let_no_ray_through_and_catch_no_shape() {
     let tile =
         |n: u32| Brush::cuboid(DVec3::X * f64::from(n), DVec3::new(f64::from(n + 1), 1.0, 30.0), 0);
     let brushes =
         Brush::room(DVec3::ZERO, SIZE, 1.0, 0).into_iter().chain((0..30).map(tile)).collect();
     let level = level(&Source { brushes, meshes: Vec::new(), occupants: vec![DVec3::splat(3.0)] });
+    let down_a_seam = level.trace(Shape::Point, Vec3::splat(3.0), Vec3::new(3.0, -9.0, 3.0));
+    assert_eq!(down_a_seam.map(|hit| hit.position), Some(Vec3::new(3.0, 1.0, 3.0)));
     for shape in SHAPES {
         let rest = level.trace(shape, Vec3::splat(3.0), Vec3::new(3.0, 0.0, 3.0)).unwrap().position;
         assert_eq!(level.trace(shape, rest, rest + Vec3::X * 20.0), None);

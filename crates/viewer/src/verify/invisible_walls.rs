@@ -14,7 +14,7 @@ fn meets([a, b, c]: [Vec3; 3], eye: Vec3, direction: Vec3) -> Option<f32> {
     let (normal, [a, b, c]) = ((b - a).cross(c - a), [a - eye, b - eye, c - eye]);
     let is_inside =
         [(a, b), (b, c), (c, a)].iter().all(|(from, to)| from.cross(*to).dot(direction) <= 0.0);
-    (is_inside && normal.dot(direction) < 0.0).then(|| normal.dot(a) / normal.dot(direction))
+    (is_inside && normal.dot(a) < 0.0).then(|| normal.dot(a) / normal.dot(direction))
 }
 
 /// Whether the ray leaves open space without having met an opaque face of the world, or anything

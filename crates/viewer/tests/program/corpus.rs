@@ -8,9 +8,9 @@ fn corpus() -> Option<PathBuf> {
     let folder = std::env::var_os("EMBRASURE_CORPUS").map(PathBuf::from);
     if folder.is_none() {
         // Written directly, as the test harness hides what a passing test prints.
-        let test = std::thread::current();
+        let (test, mut stderr) = (std::thread::current(), std::io::stderr());
         writeln!(
-            std::io::stderr(),
+            stderr,
             "skipped {}: EMBRASURE_CORPUS is not set",
             test.name().unwrap_or_default()
         )
