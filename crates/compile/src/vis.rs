@@ -12,9 +12,10 @@ mod octagon;
 mod separators;
 
 use crate::{Error, Progress, Step};
-use embrasure_scene::{Portal, Pvs};
+use embrasure_scene::{Portal, Pvs, PvsRow};
 use flow::{Flow, Graph};
 use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// Metres within which a point counts as on a plane: 1/64 of a map unit.
 const EPSILON: f32 = 1.0 / 2048.0;
@@ -25,29 +26,25 @@ pub fn visibility(cells: usize, portals: &[Portal], progress: &Progress) -> Resu
     Portal::check_all(portals, cells)?;
     progress.begin(Step::Visibility, cells);
     let graph = Graph::new(cells, portals);
-    let row_bytes = cells.div_ceil(8).max(1);
-    let mut rows = vec![0u8; cells * row_bytes];
-    let flows: Vec<_> = (0..rayon::current_num_threads())
-        .map(|_| std::sync::Mutex::new(Flow::new(&graph)))
-        .collect();
-    rows.par_chunks_mut(row_bytes).with_max_len(4).enumerate().try_for_each(|(cell, row)| {
-        let flow = &flows[rayon::current_thread_index().unwrap_or(0)];
-        flow.lock().unwrap_or_else(std::sync::PoisonError::into_inner).mark_seen_from(cell, row);
-        progress.advance()
-    })?;
+    let flows: Vec<_> =
+        (0..rayon::current_num_threads()).map(|_| Mutex::new(Flow::new(&graph))).collect();
+    let seen_from = |cell: usize| {
+        let mut flow = flows[rayon::current_thread_index().unwrap_or(0)]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut row = vec![0; cells.div_ceil(64)];
+        flow.mark_seen_from(cell, &mut row);
+        let (first_word, words) = PvsRow::new(0, &row).span();
+        progress.advance().map(|()| (first_word, words.to_vec()))
+    };
+    let spans: Vec<_> =
+        (0..cells).into_par_iter().with_max_len(4).map(seen_from).collect::<Result<_, _>>()?;
 
-    let sees = |from: usize, to: usize| rows[from * row_bytes + to / 8] >> (to % 8) & 1 == 1;
+    let rows: Vec<_> =
+        spans.iter().map(|(first_word, words)| PvsRow::new(*first_word, words)).collect();
     Ok(Pvs::from_rows(cells, |cell, row| {
-        for (index, (both, &seen)) in row
-            .iter_mut()
-            .zip(&rows[cell * row_bytes..])
-            .enumerate()
-            .filter(|(_, (_, seen))| **seen != 0)
-        {
-            *both = (0..8)
-                .filter(|bit| seen >> bit & 1 == 1 && sees(index * 8 + bit, cell))
-                .map(|bit| 1 << bit)
-                .sum();
+        for other in rows[cell].cells().map(|other| other as usize) {
+            row[other / 8] |= u8::from(rows[other].has(cell as u32)) << (other % 8);
         }
     })?)
 }

@@ -3,9 +3,10 @@
 use crate::archive::Archive;
 use crate::{Result, error};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The largest file that is read, after unpacking: 1 GiB.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -56,12 +57,6 @@ fn children(folder: &Path) -> BTreeMap<String, PathBuf> {
         .collect()
 }
 
-/// Follows a normalized name down from a folder. Listings hold no `..`, so it cannot go up.
-fn descend(root: &Path, name: &str) -> Option<PathBuf> {
-    let mut parts = name.split('/').filter(|part| !part.is_empty());
-    parts.try_fold(root.to_owned(), |folder, part| children(&folder).remove(part))
-}
-
 /// Follows a path that was written on another machine, with either kind of slash and in any letter
 /// case, to a regular file. A relative one starts from `folder`. Unlike a name given to [`Files`],
 /// it may lead anywhere.
@@ -95,6 +90,8 @@ enum Source {
 #[derive(Debug, Default)]
 pub struct Files {
     sources: Vec<Source>,
+    /// Each folder is listed once, as most look-ups are for names that are not there.
+    listings: Mutex<HashMap<PathBuf, Arc<BTreeMap<String, PathBuf>>>>,
 }
 
 impl Files {
@@ -163,8 +160,10 @@ impl Files {
         for (place, source) in self.sources.iter().enumerate() {
             let (names, group): (Vec<String>, _) = match source {
                 Source::Folder(root) => {
-                    let inside =
-                        descend(root, &folder).map(|path| children(&path)).unwrap_or_default();
+                    let inside = self
+                        .descend(root, &folder)
+                        .map(|path| self.listing(path))
+                        .unwrap_or_default();
                     (
                         inside.keys().map(|name| normalized(&format!("{folder}/{name}"))).collect(),
                         place,
@@ -188,8 +187,19 @@ impl Files {
         ranked.into_iter().map(|(name, _)| name).collect()
     }
 
+    fn listing(&self, folder: PathBuf) -> Arc<BTreeMap<String, PathBuf>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        listings.entry(folder).or_insert_with_key(|folder| children(folder).into()).clone()
+    }
+
+    /// Follows a normalized name down from a folder. Listings hold no `..`, so it cannot go up.
+    fn descend(&self, root: &Path, name: &str) -> Option<PathBuf> {
+        let mut parts = name.split('/').filter(|part| !part.is_empty());
+        parts.try_fold(root.to_owned(), |folder, part| self.listing(folder).get(part).cloned())
+    }
+
     fn loose_file(&self, root: &Path, name: &str) -> Option<PathBuf> {
-        let path = descend(root, name)?.canonicalize().ok()?;
+        let path = self.descend(root, name)?.canonicalize().ok()?;
         let holds =
             |source: &Source| matches!(source, Source::Folder(folder) if path.starts_with(folder));
         (path.is_file() && self.sources.iter().any(holds)).then_some(path)

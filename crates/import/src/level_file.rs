@@ -156,11 +156,9 @@ impl LevelFile {
         out.chunk(b"MESH", |out| out.values(&level.solid_faces));
         if let Some(pvs) = &level.pvs {
             let write_row = |out: &mut Writer, cell: u32| {
-                let mut packed = Vec::new();
-                zero_runs::pack(
-                    &bytemuck::cast_slice(pvs.row(cell))[..pvs.cells().div_ceil(8)],
-                    &mut packed,
-                );
+                let (mut row, mut packed) = (vec![0; pvs.cells().div_ceil(8)], Vec::new());
+                pvs.row(cell).write(&mut row);
+                zero_runs::pack(&row, &mut packed);
                 out.values(&packed);
             };
             out.chunk(b"pvs ", |out| out.list(0..pvs.cells() as u32, write_row));

@@ -243,6 +243,7 @@ fn hides_clear_liquid(pvs: &Pvs, tree: &Tree, model: &Model) -> bool {
         .collect();
     liquids.into_iter().any(|liquid| {
         cells_of(liquid).next().is_some()
-            && !cells_of(liquid).any(|wet| cells_of(Contents::Empty).any(|dry| pvs.sees(wet, dry)))
+            && !cells_of(liquid)
+                .any(|wet| cells_of(Contents::Empty).any(|dry| pvs.row(wet).has(dry)))
     })
 }

@@ -6,7 +6,7 @@ use embrasure_compile::{Progress, visibility};
 use embrasure_formats::portal_file::PortalFile;
 use embrasure_formats::quake_bsp::{Bsp, ClusterVisibility, with_visibility};
 use embrasure_formats::{find_path, read_file, text};
-use embrasure_scene::{Contents, Portal, map_space, ones};
+use embrasure_scene::{Contents, Portal, map_space};
 use rayon::prelude::*;
 use std::path::Path;
 
@@ -81,11 +81,9 @@ pub fn recompute_visibility(
     }
     let cluster = |cluster: u32| {
         let (mut row, mut heard) = (vec![0; leaves.div_ceil(8)], 0);
-        for (word, &bits) in pvs.row(cluster).iter().enumerate() {
-            for (leaves, sounds) in ones(bits).map(|bit| &members[word * 64 + bit]) {
-                leaves.iter().for_each(|leaf| row[leaf / 8] |= 1 << (leaf % 8));
-                heard |= sounds;
-            }
+        for (leaves, sounds) in pvs.row(cluster).cells().map(|seen| &members[seen as usize]) {
+            leaves.iter().for_each(|leaf| row[leaf / 8] |= 1 << (leaf % 8));
+            heard |= sounds;
         }
         ClusterVisibility { row, ambient: [0, 1, 2, 3].map(|sound| (heard >> sound & 1) * 255) }
     };
@@ -95,10 +93,8 @@ pub fn recompute_visibility(
         &with_visibility(&bytes, &clusters, &file.cluster_of_leaf).map_err(Error::at(input))?,
     )?;
 
-    let pairs: u64 = (0..file.clusters as u32)
-        .flat_map(|cluster| pvs.row(cluster))
-        .map(|word| u64::from(word.count_ones()))
-        .sum();
+    let pairs: usize =
+        (0..file.clusters as u32).map(|cluster| pvs.row(cluster).cells().count()).sum();
     Ok(VisibilitySummary {
         clusters: file.clusters,
         portals: portals.len(),

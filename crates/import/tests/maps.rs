@@ -430,6 +430,28 @@ fn wads_are_found_and_the_level_file_needs_nothing_else() {
     assert_eq!(whole(&level), whole(&direct.level));
 }
 
+#[test]
+fn no_texture_name_leads_out_of_the_maps_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (inside, secret) = (folder.path().join("inside"), folder.path().join("secret.png"));
+    std::fs::create_dir(&inside).unwrap();
+    std::fs::write(&secret, png(2, 2)).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(&secret, inside.join("link.png")).unwrap();
+    for name in ["../secret", "link", &format!("\"{}\"", secret.display())] {
+        std::fs::write(inside.join("a.map"), room(&block(name), "")).unwrap();
+        assert_eq!(
+            load(inside.join("a.map"), &LoadOptions::default())
+                .unwrap()
+                .report
+                .missing_textures
+                .len(),
+            2,
+            "{name}"
+        );
+    }
+}
+
 /// Written by the first release of format version 1, and never to be written again.
 const VERSION_1: &[u8] = include_bytes!("version-1.emb");
 

@@ -1,7 +1,7 @@
 //! Walking the set bits of a word.
 
 /// The positions of the set bits, lowest first.
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         (word != 0).then(|| {
             let position = word.trailing_zeros() as usize;

@@ -94,6 +94,12 @@ impl Boxes {
         self.blocks[index / LANES].set(index % LANES, bounds);
     }
 
+    /// Whether one box is not wholly behind any of the planes.
+    #[inline(always)]
+    pub fn is_inside<S: Simd>(&self, simd: S, index: usize, planes: &[Plane]) -> bool {
+        self.blocks[index / LANES].inside(simd, planes) >> (index % LANES) & 1 == 1
+    }
+
     /// Forgets the last box.
     pub fn pop(&mut self) {
         self.len -= 1;

@@ -4,7 +4,7 @@
 
 use crate::blocks::SLACK;
 use crate::zones::Zones;
-use crate::{Aabb, Camera, Plane, Stats};
+use crate::{Aabb, Camera, Plane, PvsRow, Stats};
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -102,7 +102,7 @@ pub(crate) struct Sight<'a, F> {
     pub zones: &'a Zones,
     pub lens: &'a Lens,
     /// What the camera's cell may see.
-    pub row: Option<&'a [u64]>,
+    pub row: Option<PvsRow<'a>>,
     /// Takes a gate.
     pub is_shut: F,
 }
@@ -169,12 +169,8 @@ impl Flow {
         let first = self.outlines.len();
         for exit in zones.exits(zone) {
             let height = exit.plane.distance(lens.eye);
-            let is_in_row = |row: &[u64]| {
-                zones
-                    .cells_behind(exit)
-                    .iter()
-                    .any(|cell| row[*cell as usize / 64] >> (cell % 64) & 1 == 1)
-            };
+            let is_in_row =
+                |row: PvsRow| zones.cells_behind(exit).iter().any(|&cell| row.has(cell));
             if height > SLACK {
                 continue;
             } else if !row.is_none_or(is_in_row) {

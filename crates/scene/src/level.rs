@@ -211,7 +211,7 @@ impl Level {
     /// nothing and is not seen.
     pub fn sees(&self, from: Vec3, to: Vec3) -> bool {
         let cells = self.cell_at(from).zip(self.cell_at(to));
-        cells.is_some_and(|(from, to)| self.pvs.as_ref().is_none_or(|pvs| pvs.sees(from, to)))
+        cells.is_some_and(|(from, to)| self.pvs.as_ref().is_none_or(|pvs| pvs.row(from).has(to)))
     }
 
     /// The first start, or else a view of the whole world from outside.

@@ -51,7 +51,6 @@ mod zones;
 
 pub use animation::{Deform, Motion, StageState, Wave, WaveShape};
 pub use batch::{Batch, TextureGroup, TextureSlot};
-pub use bits::ones;
 pub use bvh::Bvh;
 pub use camera::Camera;
 pub use draw_list::{Draw, DrawLists, DrawSource, Instance, Stats};
@@ -66,7 +65,7 @@ pub use material::{
 };
 pub use model::{Face, Model, ModelData, PackedFace, Vertex, WeakModel};
 pub use portal::Portal;
-pub use pvs::Pvs;
+pub use pvs::{Pvs, PvsRow};
 pub use region::{Region, Shows};
 pub use scene::{ColorSpace, LightId, Object, ObjectId, RegionId, Scene, StaleHandle};
 pub use solid::{Role, Solid, SolidSide};

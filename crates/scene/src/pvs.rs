@@ -1,13 +1,60 @@
 //! The potentially visible set.
 
+use crate::bits::ones;
 use crate::{Invalid, require};
 use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+/// The cells that one cell may see. Cells that are near each other have close numbers, so only the
+/// words from its first to its last are kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PvsRow<'a> {
+    first_word: usize,
+    words: &'a [u64],
+}
+
+impl<'a> PvsRow<'a> {
+    /// The row in which bit `i % 64` of word `first_word + i / 64` stands for a cell.
+    pub fn new(first_word: usize, words: &'a [u64]) -> Self {
+        let start = words.iter().take_while(|word| **word == 0).count();
+        let length = words[start..].iter().rposition(|word| *word != 0).map_or(0, |last| last + 1);
+        Self { first_word: first_word + start, words: &words[start..][..length] }
+    }
+
+    /// The number of its first word that is not zero, and the words from there.
+    pub fn span(self) -> (usize, &'a [u64]) {
+        (self.first_word, self.words)
+    }
+
+    /// A bit for each of the 64 cells from `index * 64`.
+    pub fn word(self, index: usize) -> u64 {
+        self.words.get(index.wrapping_sub(self.first_word)).copied().unwrap_or(0)
+    }
+
+    /// Whether the cell is in it.
+    pub fn has(self, cell: u32) -> bool {
+        self.word(cell as usize / 64) >> (cell % 64) & 1 == 1
+    }
+
+    /// Its cells, in order.
+    pub fn cells(self) -> impl Iterator<Item = u32> + 'a {
+        (self.first_word..)
+            .zip(self.words)
+            .flat_map(|(index, &word)| ones(word).map(move |bit| (index * 64 + bit) as u32))
+    }
+
+    /// Sets its words in a whole row of little-endian bytes.
+    pub fn write(self, row: &mut [u8]) {
+        let bytes = self.words.iter().flat_map(|word| word.to_le_bytes());
+        row.iter_mut().skip(self.first_word * 8).zip(bytes).for_each(|(all, byte)| *all |= byte);
+    }
+}
 
 /// For each cell, the cells that might be seen from somewhere in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pvs {
-    /// Where each cell's row starts in `words`. Equal rows are stored once.
-    starts: Vec<usize>,
+    /// For each cell: its row's first word, and its stretch of `words`. Equal rows are stored once.
+    rows: Vec<(usize, std::ops::Range<usize>)>,
     words: Vec<u64>,
 }
 
@@ -26,24 +73,26 @@ impl Pvs {
             "{cells} cells are more than the limit of {}",
             Self::MAX_CELLS
         );
-        let mut known = HashMap::new();
-        let mut words = Vec::new();
-        let mut bytes = vec![0; cells.div_ceil(64) * 8];
-        let starts = (0..cells).map(|cell| {
-            bytes.fill(0);
-            fill(cell, &mut bytes[..cells.div_ceil(8)]);
-            bytes[cell / 8] |= 1 << (cell % 8);
-            bytes[(cells - 1) / 8] &= 0xff >> (7 - (cells - 1) % 8);
-            let row = bytes.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-            let hash = std::hash::BuildHasher::hash_one(known.hasher(), &bytes);
-            let start = *known.entry(hash).or_insert(words.len());
-            if words[start..].iter().copied().take(row.len()).eq(row.clone()) {
-                return start;
+        let (mut pvs, mut known) =
+            (Self { rows: Vec::with_capacity(cells), words: Vec::new() }, HashMap::new());
+        let mut whole = vec![0u64; cells.div_ceil(64)];
+        for cell in 0..cells {
+            whole.fill(0);
+            fill(cell, &mut bytemuck::cast_slice_mut(&mut whole)[..cells.div_ceil(8)]);
+            whole.iter_mut().for_each(|word| *word = u64::from_le(*word));
+            whole[cell / 64] |= 1 << (cell % 64);
+            whole[(cells - 1) / 64] &= !0 >> (63 - (cells - 1) % 64);
+
+            let row = PvsRow::new(0, &whole);
+            let twin = *known.entry(known.hasher().hash_one(row)).or_insert(cell);
+            if twin < cell && pvs.row(twin as u32) == row {
+                pvs.rows.push(pvs.rows[twin].clone());
+            } else {
+                pvs.rows.push((row.first_word, pvs.words.len()..pvs.words.len() + row.words.len()));
+                pvs.words.extend(row.words);
             }
-            words.extend(row);
-            words.len() - bytes.len() / 8
-        });
-        Ok(Self { starts: starts.collect(), words })
+        }
+        Ok(pvs)
     }
 
     /// The PVS of other cells, each of which sees and is seen like the given ones of these together.
@@ -54,42 +103,28 @@ impl Pvs {
         // Mostly cells are only added, so most of a row can be copied.
         let same =
             (0..).zip(origins).take_while(|(cell, origin)| origin.as_ref() == [*cell]).count() / 8;
-        let mut seen = vec![0u64; self.cells().div_ceil(64)];
         Self::from_rows(origins.len(), |cell, row| {
-            seen.fill(0);
-            for &from in origins[cell].as_ref() {
-                seen.iter_mut().zip(self.row(from)).for_each(|(all, word)| *all |= word);
-            }
-            row[..same]
-                .iter_mut()
-                .zip(seen.iter().flat_map(|word| word.to_le_bytes()))
-                .for_each(|(new, old)| *new = old);
-            for (other, origin) in origins.iter().enumerate().skip(same * 8) {
-                row[other / 8] |= u8::from(
-                    origin.as_ref().iter().any(|&to| seen[to as usize / 64] >> (to % 64) & 1 == 1),
-                ) << (other % 8);
+            for seen in origins[cell].as_ref().iter().map(|&from| self.row(from)) {
+                seen.write(&mut row[..same]);
+                for (other, origin) in origins.iter().enumerate().skip(same * 8) {
+                    row[other / 8] |=
+                        u8::from(origin.as_ref().iter().any(|&to| seen.has(to))) << (other % 8);
+                }
             }
         })
     }
 
     /// How many cells it covers.
     pub fn cells(&self) -> usize {
-        self.starts.len()
+        self.rows.len()
     }
 
-    /// What `cell` sees: bit `i % 64` of word `i / 64` stands for cell `i`.
+    /// What a cell may see.
     ///
     /// # Panics
     /// If there is no such cell.
-    pub fn row(&self, cell: u32) -> &[u64] {
-        &self.words[self.starts[cell as usize]..][..self.cells().div_ceil(64)]
-    }
-
-    /// Whether `to` might be seen from `from`.
-    ///
-    /// # Panics
-    /// If there is no such cell.
-    pub fn sees(&self, from: u32, to: u32) -> bool {
-        self.row(from)[to as usize / 64] >> (to % 64) & 1 == 1
+    pub fn row(&self, cell: u32) -> PvsRow<'_> {
+        let (first_word, words) = self.rows[cell as usize].clone();
+        PvsRow { first_word, words: &self.words[words] }
     }
 }

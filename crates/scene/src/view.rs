@@ -138,7 +138,7 @@ impl View {
         let start = level
             .cell_at(self.camera.eye)
             .filter(|&cell| level.cells[cell as usize].bounds.distance(self.camera.eye) <= SLACK)?;
-        let is_in_pvs = |cell| level.pvs.as_ref().is_none_or(|pvs| pvs.sees(start, cell));
+        let is_in_pvs = |cell| level.pvs.as_ref().is_none_or(|pvs| pvs.row(start).has(cell));
         let is_open =
             |leaf: &crate::Leaf| leaf.contents < Contents::Sky && leaf.cell.is_some_and(is_in_pvs);
         let near_box = self.camera.near_box(self.lists.aspect);
@@ -203,11 +203,7 @@ impl View {
             self.mark(simd, level, mask, planes);
         }
         for object in scene.residents.of(zone) {
-            if scene.object_boxes.blocks[object as usize / LANES].inside(simd, planes)
-                >> (object as usize % LANES)
-                & 1
-                == 1
-            {
+            if scene.object_boxes.is_inside(simd, object as usize, planes) {
                 self.objects.push(object);
             }
         }
@@ -249,7 +245,7 @@ impl View {
         } else {
             for (block, boxes) in level.cell_boxes.blocks.iter().enumerate() {
                 let in_pvs = level.cell_boxes.used(block)
-                    & row.map_or(!0, |row| row[block / 4] >> (block % 4 * LANES));
+                    & row.map_or(!0, |row| row.word(block / 4) >> (block % 4 * LANES));
                 for lane in ones(if in_pvs == 0 { 0 } else { in_pvs & boxes.inside(simd, frustum) })
                 {
                     let cell = block * LANES + lane;

@@ -91,14 +91,14 @@ impl<'a> Flow<'a> {
     }
 
     /// Sets the bit of every cell that may be seen from `cell`.
-    pub fn mark_seen_from(&mut self, cell: usize, row: &mut [u8]) {
+    pub fn mark_seen_from(&mut self, cell: usize, row: &mut [u64]) {
         for source in self.graph.exits_of(cell) {
             dispatch!(self.simd, simd => self.flow_from(simd, source, row));
         }
     }
 
     #[inline(always)]
-    fn flow_from<S: Simd>(&mut self, simd: S, source_number: usize, row: &mut [u8]) {
+    fn flow_from<S: Simd>(&mut self, simd: S, source_number: usize, row: &mut [u64]) {
         let graph = self.graph;
         let stamp = source_number as u32 + 1;
         let start = graph.exits[source_number];
@@ -110,7 +110,7 @@ impl<'a> Flow<'a> {
             let number = entry as u32 as usize;
             let (through, beam) = (&graph.exits[number], &self.beams[number]);
             self.visits[number].is_queued = false;
-            row[through.into as usize / 8] |= 1 << (through.into % 8);
+            row[through.into as usize / 64] |= 1 << (through.into % 64);
             let source = Octagon::new(source_frame, load(simd, &beam.source));
             let pass =
                 Octagon::new(&graph.frames[through.frame as usize], load(simd, &beam.target));
