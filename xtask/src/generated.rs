@@ -108,7 +108,7 @@ pub fn run(program: &Program) -> Result<()> {
             [Vec::new(), Vec::new()],
         ));
     }
-    for _ in 0..5 {
+    for _ in 0..9 {
         for (_, _, level, times) in &mut mazes {
             let frame = json(program.command().arg("bench").arg(&level))?;
             times[0].push(number(&frame, "cull_ms")? * 1e3);

@@ -200,7 +200,7 @@ impl Level {
 
     /// What fills the world at the point.
     pub fn contents(&self, point: Vec3) -> Contents {
-        match self.collider(0).and_then(|world| world.contents(point, 0.0)) {
+        match self.collider(0).and_then(|world| world.contents(point)) {
             // To the tree, sky is just another wall.
             Some(Contents::Sky) => Contents::Sky,
             found => found.unwrap_or(Contents::Empty).max(self.tree.leaf_at(point).contents),

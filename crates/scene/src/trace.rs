@@ -54,6 +54,8 @@ pub struct Hit {
 pub(crate) struct Collider {
     hulls: Vec<(Hull, Role, Contents)>,
     index: Bvh,
+    /// Only the walls that reach into open leaves of the tree, which is detail for the most part.
+    intruders: Bvh,
 }
 
 impl Collider {
@@ -77,19 +79,33 @@ impl Collider {
         parts.iter_mut().for_each(|part| {
             part.index = Bvh::new(part.hulls.iter().map(|(hull, ..)| hull.bounds()))
         });
+        if let Some(world) = parts.first_mut() {
+            let intrudes = |bounds: Aabb| {
+                !level.tree.leaves_all(bounds.grown(-Shape::SKIN * 4.0), |leaf| {
+                    leaf.contents >= Contents::Sky
+                })
+            };
+            let boxes = world.hulls.iter().map(|(hull, _, contents)| {
+                Some(hull.bounds()).filter(|&bounds| *contents >= Contents::Sky && intrudes(bounds))
+            });
+            world.intruders = Bvh::new(boxes.map(|bounds| bounds.unwrap_or(Aabb::EMPTY)));
+        }
         parts
     }
 
-    /// The greatest contents of the solids that hold the point, or would if each of their sides were
-    /// moved out by `margin` metres.
-    pub fn contents(&self, point: Vec3, margin: f32) -> Option<Contents> {
-        let near = self
-            .index
-            .touching(Aabb::around([point]).grown(margin))
-            .map(|hull| &self.hulls[hull as usize]);
-        near.filter(|(hull, ..)| hull.holds(point.as_dvec3(), margin.into()))
+    /// The greatest contents of the solids that hold the point.
+    pub fn contents(&self, point: Vec3) -> Option<Contents> {
+        let near =
+            self.index.touching(Aabb::around([point])).map(|hull| &self.hulls[hull as usize]);
+        near.filter(|(hull, ..)| hull.holds(point.as_dvec3(), 0.0))
             .map(|(_, _, contents)| *contents)
             .max()
+    }
+
+    /// Whether a wall that the tree does not know of comes within about `margin` metres of the point.
+    pub fn has_detail_near(&self, point: Vec3, margin: f32) -> bool {
+        let mut near = self.intruders.touching(Aabb::around([point]).grown(margin));
+        near.any(|hull| self.hulls[hull as usize].0.holds(point.as_dvec3(), margin.into()))
     }
 
     fn sweep(

@@ -143,13 +143,10 @@ impl View {
             |leaf: &crate::Leaf| leaf.contents < Contents::Sky && leaf.cell.is_some_and(is_in_pvs);
         let near_box = self.camera.near_box(self.lists.aspect);
         // Detail is not in the tree, and the walls behind it have no faces.
-        let detail = || {
-            level
-                .collider(0)
-                .and_then(|world| world.contents(self.camera.eye, near_box.half_size().x))
-        };
-        (level.tree.leaves_all(near_box, is_open) && detail() < Some(Contents::Sky))
-            .then_some(start)
+        let is_in_detail = level
+            .collider(0)
+            .is_some_and(|world| world.has_detail_near(self.camera.eye, near_box.half_size().x));
+        (level.tree.leaves_all(near_box, is_open) && !is_in_detail).then_some(start)
     }
 
     #[inline(always)]
