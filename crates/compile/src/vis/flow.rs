@@ -118,7 +118,10 @@ impl<'a> Flow<'a> {
 
             for next in graph.exits_of(through.into as usize) {
                 let exit = &graph.exits[next];
-                if exit.frame == through.frame
+                // The way back, and any other exit on that side of the cell.
+                let turns_back = exit.normal.dot(through.normal) < -0.99999
+                    && through.normal.dot(exit.center - through.center) < EPSILON;
+                if turns_back
                     || exit.frame == start.frame
                     || onwards.exclude(exit.center, exit.radius)
                 {
@@ -136,8 +139,6 @@ impl<'a> Flow<'a> {
                 }
                 let mut narrowed = source;
                 let is_open = keep_beyond(&mut narrowed, -exit.normal, exit.center, -start.normal)
-                    && (number == source_number
-                        || keep_beyond(&mut { pass }, -exit.normal, exit.center, -through.normal))
                     && onwards.clip(&mut target)
                     && keep_beyond(&mut target, start.normal, start.center, exit.normal);
                 if !is_open {
