@@ -80,6 +80,7 @@ fn face(corners: &[DVec3], side: &Side, brush: &Brush) -> Face {
         part: brush.part,
         vertices: corners.iter().map(vertex).collect(),
         indices: triangles(corners, side.plane.normal),
+        ..Face::default()
     }
 }
 
@@ -93,7 +94,7 @@ fn mirrored(face: &Face) -> Face {
             .map(|vertex| Vertex { normal: -vertex.normal, ..*vertex })
             .collect(),
         indices: face.indices.iter().rev().map(|index| last - index).collect(),
-        ..*face
+        ..face.clone()
     }
 }
 

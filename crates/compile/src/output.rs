@@ -34,7 +34,7 @@ impl BareLevel {
         textures: Vec<Texture>,
     ) -> Result<LevelData, Invalid> {
         let Self { faces, tree, cells, portals, pvs, solids, solid_faces, sealed } = self;
-        let model = Model::new(ModelData { faces, materials, textures, lightmap: None })?;
+        let model = Model::new(ModelData { faces, materials, textures, ..ModelData::default() })?;
         Ok(LevelData {
             tree,
             cells,

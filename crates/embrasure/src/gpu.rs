@@ -31,7 +31,7 @@ pub enum GpuError {
 pub struct Gpu {
     /// The adapter.
     pub adapter: wgpu::Adapter,
-    /// The device, with the adapter's own limits and no optional features.
+    /// The device, with the adapter's own limits and the optional features that a renderer uses.
     pub device: wgpu::Device,
     /// Its queue.
     pub queue: wgpu::Queue,
@@ -51,8 +51,11 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))?;
-        let descriptor =
-            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            required_features: adapter.features() & crate::Renderer::OPTIONAL_FEATURES,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         Ok(Self { adapter, device, queue })
     }

@@ -49,12 +49,8 @@ impl Headless {
     ) -> Result<(RgbaImage, FrameStats), GpuError> {
         let target = self.target(scene, size)?;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let stats = self.renderer.render(
-            &mut encoder,
-            scene,
-            view.cull(scene, target.aspect()),
-            &target,
-        )?;
+        let stats =
+            self.renderer.render(&mut encoder, scene, view.cull(scene, target.size), &target)?;
         self.gpu.queue.submit([encoder.finish()]);
         let readback = Readback::new(&self.gpu, target.view.texture())?;
         let mut picture = RgbaImage::new(size[0], size[1]);

@@ -15,7 +15,7 @@
 //! // Each frame:
 //! let target = Target::from(texture);
 //! let mut encoder = device.create_command_encoder(&Default::default());
-//! renderer.render(&mut encoder, &scene, view.cull(&scene, target.aspect()), &target)?;
+//! renderer.render(&mut encoder, &scene, view.cull(&scene, target.size), &target)?;
 //! queue.submit([encoder.finish()]);
 //! # Ok(()) }
 //! ```
@@ -28,7 +28,7 @@ mod headless;
 mod readback;
 pub mod screenshot;
 
-pub use embrasure_render::{Error as RenderError, FrameStats, Renderer, Target};
+pub use embrasure_render::{Error as RenderError, FrameStats, Quality, Renderer, Target};
 pub use embrasure_scene::*;
 pub use gpu::{Gpu, GpuError};
 pub use headless::Headless;

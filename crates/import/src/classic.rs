@@ -177,7 +177,10 @@ impl<'a> Classic<'a> {
         self.known.insert(name.to_owned(), images);
         let frames_per_second = if images.is_animated { FRAMES_PER_SECOND } else { 0.0 };
         let stage = |index, blend| {
-            Stage::new(Source::Texture { index, clamp: false, frames_per_second }, blend)
+            Stage::new(
+                Source::Texture { index, sampling: Default::default(), frames_per_second },
+                blend,
+            )
         };
         let mut base = stage(images.base, Blend::REPLACE);
         match Kind::of(name) {

@@ -3,7 +3,8 @@
 use crate::{Cause, Report, switches};
 use embrasure_formats::entities::Keys;
 use embrasure_scene::{
-    BrushObject, ColorSpace, Entity, Level, LevelData, LightStyles, Role, Start, map_space,
+    BrushObject, ColorSpace, Entity, Level, LevelData, LightGrid, LightStyles, Role, Space, Start,
+    map_space,
 };
 use glam::{Affine3A, Vec3};
 use std::collections::HashMap;
@@ -144,7 +145,11 @@ pub(crate) fn finish(
     data.brush_objects = (0..).zip(&entities).filter_map(brush_object).collect();
     data.starts = starts(&entities, eye_height);
     data.light_styles = light_styles(&entities);
-    data.color_space = ColorSpace::Gamma;
+    (data.color_space, data.space) = (ColorSpace::Gamma, Space::Map);
+    if data.light_grid.is_none() && data.model.lightmap().is_some() {
+        data.light_grid =
+            LightGrid::new(LightGrid::layout_for(data.model.bounds(0), 1.0, 1 << 18), []).ok();
+    }
     data.entities = entities;
     data.regions = switches::regions(&data);
     switches::cut_gates(&mut data, report)?;

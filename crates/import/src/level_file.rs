@@ -175,6 +175,7 @@ impl LevelFile {
         let face = |from: &mut Reader| {
             let (material, part) = (from.value()?, from.value()?);
             Ok(Face {
+                influences: Vec::new(),
                 material,
                 part,
                 vertices: from.values()?.into_iter().map(vertex).collect(),

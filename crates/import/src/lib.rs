@@ -11,6 +11,7 @@ mod images;
 mod level_file;
 mod lighting;
 mod map;
+mod models;
 mod open;
 mod patches;
 mod quake;
@@ -23,6 +24,7 @@ mod sprites;
 mod switches;
 
 pub use map::CompiledMap;
+pub use models::*;
 pub use open::{
     LoadOptions, Loaded, compile_map, holds_levels, level_names, load, load_from_memory,
 };

@@ -13,7 +13,10 @@ pub(crate) enum Lighting {
 impl Lighting {
     /// A stage that multiplies by the light.
     pub fn stage(self) -> Stage {
-        let white = Stage::new(Source::White, Blend::MULTIPLY);
+        let white = Stage {
+            takes_light: self != Self::FullyBright,
+            ..Stage::new(Source::White, Blend::MULTIPLY)
+        };
         match self {
             Self::FullyBright => white,
             Self::Vertex => Stage { vertex_color: VertexTint::Multiply, ..white },

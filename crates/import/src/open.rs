@@ -2,7 +2,7 @@
 
 use crate::level_file::LevelFile;
 use crate::search::Search;
-use crate::{Cause, CompiledMap, Error, Report, map, quake, quake3};
+use crate::{Cause, CompiledMap, Error, Report, map, models, quake, quake3};
 use embrasure_compile::Progress;
 use embrasure_formats::{emb, is_archive, quake_bsp, quake3_bsp, read_file};
 use embrasure_scene::Level;
@@ -154,6 +154,7 @@ fn import(
             report = compiled.report;
             compiled.file.into_level(&mut report)?
         }
+        _ if models::is_model(bytes, name) => models::level(bytes, name, search, &mut report)?,
         [30, 0, 0, 0, ..] => {
             return Err("it is a Half-Life level (BSP 30), which is not supported".into());
         }

@@ -131,6 +131,7 @@ fn model(
     }
     let textures = textures.finish(files, report)?;
     Ok(Model::new(ModelData {
+        lods: Vec::new(),
         faces,
         materials,
         textures,

@@ -113,6 +113,7 @@ pub(crate) fn import(
 
     let textures = textures.finish(files, report)?;
     let model = Model::new(ModelData {
+        lods: Vec::new(),
         faces,
         materials,
         textures,

@@ -7,7 +7,7 @@ use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
-    AlphaTest, Blend, Coords, Coplanar, Deform, Factor, Material, Motion, Source, Stage,
+    AlphaTest, Blend, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
     VertexTint, Wave, WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -237,9 +237,13 @@ impl Translator<'_> {
             _ => return None,
         };
         let names = names.chunks(64).next()?;
-        let clamp = directive.keyword.starts_with("clamp");
+        let sampling = if directive.keyword.starts_with("clamp") {
+            Sampling::CLAMPED
+        } else {
+            Sampling::default()
+        };
         Some(Stage::new(
-            Source::Texture { index: self.textures.request(names), clamp, frames_per_second },
+            Source::Texture { index: self.textures.request(names), sampling, frames_per_second },
             Blend::REPLACE,
         ))
     }

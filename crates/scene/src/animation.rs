@@ -17,6 +17,8 @@ pub enum WaveShape {
     Sawtooth,
     /// From 1 down to 0.
     InverseSawtooth,
+    /// From one random value in -1 to 1 to the next.
+    Noise,
 }
 
 /// `base + amplitude × shape(phase + frequency × time)`.
@@ -54,6 +56,11 @@ impl Wave {
             WaveShape::Square => (0.5 - x).signum(),
             WaveShape::Sawtooth => x,
             WaveShape::InverseSawtooth => 1.0 - x,
+            WaveShape::Noise => {
+                let cycles = (f64::from(self.phase) + f64::from(self.frequency) * time).floor();
+                let random = |n: f64| ((n * 12.9898).sin() * 43758.5453).rem_euclid(1.0) as f32;
+                (random(cycles) * (1.0 - x) + random(cycles + 1.0) * x) * 2.0 - 1.0
+            }
         };
         self.base + self.amplitude * shape
     }
@@ -100,6 +107,23 @@ pub enum Deform {
     /// Turns about an axis to face the camera. Each vertex sits on the axis, and its normal runs
     /// along the axis, as long as the vertex is far from it; opposite sides have opposite normals.
     AxialSprite,
+    /// Like [`Sprite`](Self::Sprite), but it stays upright and turns only about +Y.
+    UprightSprite,
+    /// Along the normal by the wave's value in metres, as a wave that runs along the texture.
+    Bulge {
+        /// The movement.
+        wave: Wave,
+        /// Cycles of phase for each repeat of the texture's width.
+        spread: f32,
+    },
+    /// Tilts the normals to and fro by the wave's amplitude, and moves nothing.
+    Wobble(Wave),
+    /// Like [`Sprite`](Self::Sprite), with the offset in pixels.
+    Dot,
+    /// Like [`AxialSprite`](Self::AxialSprite), with the offset in pixels.
+    Line,
+    /// Keeps the vertices around the eye, infinitely far away.
+    Backdrop,
 }
 
 impl Deform {
@@ -107,10 +131,19 @@ impl Deform {
     pub(crate) fn reach(&self, normal_length: f32) -> f32 {
         let peak = |wave: &Wave| wave.base.abs() + wave.amplitude.abs();
         match self {
-            Self::Swell { wave, .. } => peak(wave) * normal_length,
+            Self::Swell { wave, .. } | Self::Bulge { wave, .. } => peak(wave) * normal_length,
             Self::Move { wave, direction } => peak(wave) * direction.length(),
-            Self::Sprite | Self::AxialSprite => normal_length,
+            Self::Sprite | Self::AxialSprite | Self::UprightSprite => normal_length,
+            Self::Wobble(_) | Self::Dot | Self::Line | Self::Backdrop => 0.0,
         }
+    }
+
+    /// Whether where it puts a vertex depends on the camera.
+    pub fn faces_camera(&self) -> bool {
+        !matches!(
+            self,
+            Self::Swell { .. } | Self::Move { .. } | Self::Bulge { .. } | Self::Wobble(_)
+        )
     }
 }
 

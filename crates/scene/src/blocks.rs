@@ -25,6 +25,7 @@ fn dot<S: Simd>([x, y, z]: [f32x16<S>; 3], v: Vec3) -> f32x16<S> {
     x * v.x + y * v.y + z * v.z
 }
 
+#[inline(always)]
 fn store(rows: &mut [Lanes; 3], lane: usize, value: Vec3) {
     for (row, component) in rows.iter_mut().zip(value.to_array()) {
         row[lane] = component;
@@ -41,8 +42,43 @@ pub(crate) struct BoxBlock {
 impl BoxBlock {
     /// An invalid box is inside nothing.
     pub fn set(&mut self, lane: usize, bounds: Aabb) {
-        store(&mut self.center, lane, if bounds.is_valid() { bounds.center() } else { Vec3::NAN });
-        store(&mut self.half_size, lane, bounds.half_size());
+        self.put(
+            lane,
+            if bounds.is_valid() { bounds.center() } else { Vec3::NAN },
+            bounds.half_size(),
+        );
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, center: Vec3, half_size: Vec3) {
+        store(&mut self.center, lane, center);
+        store(&mut self.half_size, lane, half_size);
+    }
+
+    /// One bit for each box that comes within `radius` metres of the point.
+    #[inline(always)]
+    pub fn near<S: Simd>(&self, simd: S, point: Vec3, radius: f32) -> u64 {
+        let (center, half_size) = (load(simd, &self.center), load(simd, &self.half_size));
+        let mut squared = f32x16::splat(simd, 0.0);
+        for axis in 0..3 {
+            let gap = ((center[axis] - point[axis]).abs() - half_size[axis]).max(0.0);
+            squared += gap * gap;
+        }
+        squared.simd_le((radius + SLACK) * (radius + SLACK).abs()).to_bitmask()
+    }
+
+    /// One bit for each box that a box of `reach` meets along the line.
+    #[inline(always)]
+    pub fn crossed<S: Simd>(&self, simd: S, [from, to]: [Vec3; 2], reach: Vec3) -> u64 {
+        let (center, half_size) = (load(simd, &self.center), load(simd, &self.half_size));
+        let (per_metre, reach) = (crate::volume::per_metre(to - from), reach + SLACK);
+        let (mut enter, mut leave) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        for axis in 0..3 {
+            let (middle, half) = (center[axis] - from[axis], half_size[axis] + reach[axis]);
+            let (a, b) = ((middle - half) * per_metre[axis], (middle + half) * per_metre[axis]);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+        enter.simd_le(leave).to_bitmask()
     }
 
     /// One bit for each box that is not wholly behind any of the planes.
@@ -55,6 +91,18 @@ impl BoxBlock {
             inside &= reach.simd_ge(plane.offset - SLACK).to_bitmask();
         }
         inside
+    }
+
+    /// One bit for each box that touches `other`.
+    #[inline(always)]
+    pub fn touching<S: Simd>(&self, simd: S, other: &Aabb) -> u64 {
+        let (center, half_size, mut touching) =
+            (load(simd, &self.center), load(simd, &self.half_size), 0xffff);
+        for axis in 0..3 {
+            let gap = (center[axis] - other.center()[axis]).abs() - half_size[axis];
+            touching &= gap.simd_le(other.half_size()[axis] + SLACK).to_bitmask();
+        }
+        touching
     }
 
     /// One bit for each box that is wholly inside `outer`.
@@ -88,16 +136,13 @@ pub(crate) struct Boxes {
 
 impl Boxes {
     /// Stores a box, growing the list to reach `index`.
-    pub fn set(&mut self, index: usize, bounds: Aabb) {
-        self.len = self.len.max(index + 1);
-        self.blocks.resize(self.len.div_ceil(LANES), BoxBlock::default());
-        self.blocks[index / LANES].set(index % LANES, bounds);
-    }
-
-    /// Whether one box is not wholly behind any of the planes.
-    #[inline(always)]
-    pub fn is_inside<S: Simd>(&self, simd: S, index: usize, planes: &[Plane]) -> bool {
-        self.blocks[index / LANES].inside(simd, planes) >> (index % LANES) & 1 == 1
+    #[inline]
+    pub fn put(&mut self, index: usize, center: Vec3, half_size: Vec3) {
+        if index >= self.len {
+            self.len = index + 1;
+            self.blocks.resize(self.len.div_ceil(LANES), BoxBlock::default());
+        }
+        self.blocks[index / LANES].put(index % LANES, center, half_size);
     }
 
     /// Forgets the last box.
@@ -115,7 +160,8 @@ impl Boxes {
 impl FromIterator<Aabb> for Boxes {
     fn from_iter<T: IntoIterator<Item = Aabb>>(all: T) -> Self {
         let mut boxes = Self::default();
-        all.into_iter().enumerate().for_each(|(index, bounds)| boxes.set(index, bounds));
+        all.into_iter()
+            .for_each(|bounds| boxes.put(boxes.len, bounds.center(), bounds.half_size()));
         boxes
     }
 }

@@ -1,7 +1,7 @@
 //! Where a view is taken from.
 
-use crate::{Aabb, Plane};
-use glam::{Mat4, Quat, Vec2, Vec3};
+use crate::Aabb;
+use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::FRAC_PI_2;
 
 /// A perspective camera with no far plane.
@@ -48,39 +48,25 @@ impl Camera {
         self.rotation * Vec3::NEG_Z
     }
 
-    /// Half the width and height of the view one metre ahead. `aspect` is width over height.
-    pub fn half_extent(&self, aspect: f32) -> Vec2 {
-        let half_width = (self.fov * 0.5).tan();
-        Vec2::new(half_width, half_width / aspect)
+    /// The six cameras that see all round a point, in the order of [`Coords::Box`](crate::Coords::Box).
+    pub fn cube(eye: Vec3) -> [Self; 6] {
+        let angles = [(0, 0), (0, 2), (-1, 0), (1, 0), (0, -1), (0, 1)];
+        angles.map(|(pitch, yaw)| {
+            Self::from_angles(eye, pitch as f32 * FRAC_PI_2, yaw as f32 * FRAC_PI_2)
+        })
     }
 
-    /// Takes a position *relative to the eye* to clip space, which keeps its precision far from
-    /// the origin. Depth is 1 at the near plane and 0 at infinity.
-    pub fn clip_from_relative(&self, aspect: f32) -> Mat4 {
-        let vertical_fov = 2.0 * self.half_extent(aspect).y.atan();
-        glam::camera::rh::proj::directx::perspective_infinite_reverse(
-            vertical_fov,
-            aspect,
-            self.near,
-        ) * Mat4::from_quat(self.rotation.inverse())
-    }
-
-    /// A box around the eye and all that lies before the near plane.
-    pub(crate) fn near_box(&self, aspect: f32) -> Aabb {
-        Aabb::around([self.eye]).grown(self.near * self.half_extent(aspect).extend(1.0).length())
-    }
-
-    /// The four sides of the view and the near plane, facing inwards.
-    pub fn frustum(&self, aspect: f32) -> [Plane; 5] {
-        let half = self.half_extent(aspect);
-        let side =
-            |x, y, z| Plane::through(self.eye, self.rotation * Vec3::new(x, y, z).normalize());
-        [
-            side(1.0, 0.0, -half.x),
-            side(-1.0, 0.0, -half.x),
-            side(0.0, 1.0, -half.y),
-            side(0.0, -1.0, -half.y),
-            Plane::through(self.eye + self.forward() * self.near, self.forward()),
-        ]
+    /// A camera that faces along `direction` and has all of the box in a picture of this width
+    /// over height.
+    pub fn framing(bounds: Aabb, direction: Vec3, fov: f32, aspect: f32) -> Self {
+        let turned = Self { fov, ..Self::looking_at(Vec3::ZERO, direction) };
+        let half = Vec2::new(1.0, aspect.recip()) * (fov * 0.5).tan() * 0.92;
+        let needed = bounds.corners().map(|corner| {
+            let seen = turned.rotation.inverse() * (corner - bounds.center());
+            seen.z + (seen.truncate().abs() / half).max_element()
+        });
+        let distance = needed.into_iter().fold(1e-6, f32::max);
+        let near = turned.near.min(distance / 256.0);
+        Self { eye: bounds.center() - turned.forward() * distance, near, ..turned }
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::blocks::SLACK;
 use crate::zones::Zones;
-use crate::{Aabb, Camera, Plane, PvsRow, Stats};
+use crate::{Aabb, Lens, Plane, PvsRow, Stats};
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -23,11 +23,9 @@ pub(crate) struct Window([Vec4; 2]);
 impl Window {
     const EMPTY: Self = Self([Vec4::INFINITY; 2]);
 
-    fn of_view(half_extent: Vec2) -> Self {
-        Self([
-            -half_extent.extend(half_extent.x).extend(half_extent.y),
-            Vec4::splat(-half_extent.element_sum()),
-        ])
+    fn of_view([min, max]: [Vec2; 2]) -> Self {
+        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)];
+        corners.iter().fold(Self::EMPTY, |all, corner| all.with(corner.extend(-1.0).into()))
     }
 
     /// `point` is in the camera's space, and ahead of it.
@@ -50,21 +48,21 @@ impl Window {
 }
 
 /// Goes between the scene and the windows of one camera.
-pub(crate) struct Lens {
+pub(crate) struct Outliner {
     eye: Vec3,
     to_scene: Mat3A,
     to_camera: Mat3A,
     whole_view: Window,
 }
 
-impl Lens {
-    pub fn new(camera: &Camera, aspect: f32) -> Self {
+impl Outliner {
+    pub fn new(camera: &Lens) -> Self {
         let to_scene = Mat3A::from_quat(camera.rotation);
         Self {
             eye: camera.eye,
             to_scene,
             to_camera: to_scene.transpose(),
-            whole_view: Window::of_view(camera.half_extent(aspect)),
+            whole_view: Window::of_view(camera.window),
         }
     }
 
@@ -100,7 +98,7 @@ impl Lens {
 /// What decides where sight can go in one frame.
 pub(crate) struct Sight<'a, F> {
     pub zones: &'a Zones,
-    pub lens: &'a Lens,
+    pub lens: &'a Outliner,
     /// What the camera's cell may see.
     pub row: Option<PvsRow<'a>>,
     /// Takes a gate.
@@ -191,10 +189,12 @@ impl Flow {
         first..self.outlines.len()
     }
 
-    /// Flows from a zone. What is seen ends up in the zones' order, which is that of their faces.
-    pub fn run(&mut self, start: u32, sight: &Sight<impl Fn(u32) -> bool>, stats: &mut Stats) {
-        let first = self.reach(start, sight.lens.whole_view);
-        self.queue.extend(first);
+    /// Flows from some zones. What is seen ends up in the zones' order, which is that of their faces.
+    pub fn run(&mut self, starts: &[u32], sight: &Sight<impl Fn(u32) -> bool>, stats: &mut Stats) {
+        for &start in starts {
+            let first = self.reach(start, sight.lens.whole_view);
+            self.queue.extend(first);
+        }
         while let Some(place) = self.queue.pop_front().map(|place| place as usize) {
             let Seen { zone, window, outlines, .. } = self.seen[place].clone();
             let outlines = outlines.unwrap_or_else(|| self.project(zone, sight, stats));

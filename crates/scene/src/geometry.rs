@@ -11,6 +11,12 @@ pub struct Aabb {
     pub max: Vec3,
 }
 
+impl Default for Aabb {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Aabb {
     /// Holds nothing; the identity of [`union`](Self::union).
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
@@ -60,7 +66,28 @@ impl Aabb {
         point.max(self.min).min(self.max).distance(point)
     }
 
+    /// The part that is in both; not valid if there is none.
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Its corners. Bits 0, 1 and 2 of a corner's number say whether x, y and z are the greater.
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|n| {
+            Vec3::select([1, 2, 4].map(|bit| n & bit != 0).into(), self.max, self.min)
+        })
+    }
+
+    /// Its six sides, facing inwards.
+    pub fn planes(self) -> [Plane; 6] {
+        std::array::from_fn(|side| match Vec3::AXES[side / 2] {
+            axis if side % 2 == 0 => Plane::through(self.min, axis),
+            axis => Plane::through(self.max, -axis),
+        })
+    }
+
     /// The smallest box around this one after the transform.
+    #[inline]
     pub fn transformed(self, transform: &Affine3A) -> Self {
         let center = transform.transform_point3(self.center());
         let half = transform.matrix3.abs() * self.half_size();
@@ -99,6 +126,12 @@ impl Plane {
         Self { normal, offset: self.offset + normal.dot(transform.translation.into()) }
     }
 
+    /// The plane after any transform that flattens nothing.
+    pub(crate) fn transformed(self, transform: &Affine3A) -> Self {
+        let normal = transform.matrix3.inverse().transpose() * self.normal;
+        Self::through(transform.transform_point3(self.normal * self.offset), normal.normalize())
+    }
+
     /// Which of the six axis directions it faces exactly.
     pub(crate) fn axis(self) -> Option<usize> {
         Vec3::AXES
@@ -111,4 +144,13 @@ impl Plane {
     pub fn is_valid(self) -> bool {
         (0.5..2.0).contains(&self.normal.length()) && self.offset.is_finite()
     }
+}
+
+/// The weights of a triangle's corners at the point of its plane nearest to `point`; none if it has
+/// no area.
+pub fn barycentric([a, b, c]: [Vec3; 3], point: Vec3) -> Option<Vec3> {
+    let normal = (b - a).cross(c - a);
+    let weight = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);
+    Some(Vec3::new(weight(b, c), weight(c, a), weight(a, b)) / normal.length_squared())
+        .filter(|weights| weights.is_finite())
 }

@@ -5,6 +5,7 @@ use crate::trace::Collider;
 use crate::world_faces::WorldFaces;
 use crate::zones::Zones;
 use crate::{Aabb, Camera, ColorSpace, Contents, Entity, Invalid, LightStyles, Model, Pvs, Tree};
+use crate::{Actor, Environment, LightGrid, map_space};
 use crate::{Gate, PackedFace, Portal, Region, Solid, SolidSide, require};
 use glam::{Affine3A, Vec3};
 
@@ -77,6 +78,38 @@ pub struct LevelData {
     pub light_styles: LightStyles,
     /// The space its art was made to be blended in.
     pub color_space: ColorSpace,
+    /// The baked light for objects.
+    pub light_grid: Option<LightGrid>,
+    /// Its ambient light, sky and fog.
+    pub environment: Environment,
+    /// The models and real-time lights that stand in it.
+    pub actors: Vec<Actor>,
+    /// Where reflections are captured.
+    pub probes: Vec<Vec3>,
+    /// The coordinates of the file that it came from.
+    pub space: Space,
+}
+
+/// The coordinates that a file uses.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Space {
+    /// The scene's own.
+    #[default]
+    Scene,
+    /// Those of [`map_space`].
+    Map,
+}
+
+impl Space {
+    /// A position in the file's coordinates, in the scene's.
+    pub fn to_scene(self, position: Vec3) -> Vec3 {
+        if self == Self::Map { map_space::position(position) } else { position }
+    }
+
+    /// A position in the scene's coordinates, in the file's.
+    pub fn to_file(self, position: Vec3) -> Vec3 {
+        if self == Self::Map { map_space::to_map(position) } else { position }
+    }
 }
 
 impl LevelData {
@@ -98,6 +131,11 @@ impl LevelData {
             starts: Vec::new(),
             light_styles: LightStyles::default(),
             color_space: ColorSpace::default(),
+            light_grid: None,
+            environment: Environment::default(),
+            actors: Vec::new(),
+            probes: Vec::new(),
+            space: Space::Scene,
         }
     }
 
@@ -167,6 +205,9 @@ impl std::ops::Deref for Level {
 }
 
 impl Level {
+    /// Radians across a view that frames a model without distorting it.
+    pub const FRAMING_FOV: f32 = std::f32::consts::FRAC_PI_3;
+
     /// Checks every index once, so that frames need not.
     pub fn new(mut data: LevelData) -> Result<Self, Invalid> {
         data.check()?;
@@ -214,17 +255,33 @@ impl Level {
         cells.is_some_and(|(from, to)| self.pvs.as_ref().is_none_or(|pvs| pvs.row(from).has(to)))
     }
 
-    /// The first start, or else a view of the whole world from outside.
+    /// The box around the world and its actors.
+    pub fn bounds(&self) -> Aabb {
+        self.actors.iter().fold(self.model.bounds(0), |all, actor| all.union(actor.bounds(0.0)))
+    }
+
+    /// The first start, or else the first camera of an actor.
+    pub fn own_camera(&self) -> Option<Camera> {
+        let of_actor = || self.actors.iter().find_map(|actor| actor.cameras(0.0).next());
+        self.starts.first().map(Start::camera).or_else(of_actor)
+    }
+
+    /// A view of all of it from outside. `fov` is in radians, and `aspect` is width over height.
+    pub fn framing_camera(&self, fov: f32, aspect: f32) -> Camera {
+        let bounds = self.bounds();
+        let Vec3 { x, y, z } = bounds.half_size();
+        let direction = match () {
+            _ if !bounds.is_valid() => return Camera { fov, ..Camera::default() },
+            _ if z < x.min(y) * 0.35 => Vec3::NEG_Z,
+            _ if y < x.min(z) * 0.35 => Vec3::new(-0.3, -0.8, -1.0),
+            _ => Vec3::new(-0.5, -0.35, -1.0),
+        };
+        Camera::framing(bounds, direction, fov, aspect)
+    }
+
+    /// Its own camera, or else one that frames it in a picture of 16 by 9.
     pub fn default_camera(&self) -> Camera {
-        let bounds = self.model.bounds(0);
-        match self.starts.first() {
-            Some(start) => start.camera(),
-            None if bounds.is_valid() => {
-                let away = Vec3::new(0.6, 0.5, 0.6) * bounds.half_size().length() * 2.2;
-                Camera::looking_at(bounds.center() + away, bounds.center())
-            }
-            None => Camera::default(),
-        }
+        self.own_camera().unwrap_or_else(|| self.framing_camera(Self::FRAMING_FOV, 16.0 / 9.0))
     }
 
     /// The first gate of this name, as a place in [`LevelData::gates`].

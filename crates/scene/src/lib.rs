@@ -11,7 +11,7 @@
 //! scene.add_object(Object::new(&cube));
 //!
 //! let mut view = View::new(Camera::looking_at(Vec3::new(0.0, 1.0, 4.0), Vec3::ZERO));
-//! let lists = view.cull(&scene, 16.0 / 9.0);
+//! let lists = view.cull(&scene, [1280, 720]);
 //! assert_eq!(lists.solid.len(), 1);
 //! # Ok::<(), embrasure_scene::Invalid>(())
 //! ```
@@ -22,19 +22,26 @@ mod bits;
 mod blocks;
 mod bvh;
 mod camera;
+mod clip;
 pub mod convex;
 mod draw_list;
 mod entity;
+mod environment;
 mod flow;
 mod gate;
 mod geometry;
+mod handle;
 mod hull;
+mod lens;
 mod level;
 mod light;
+mod light_grid;
 pub mod map_space;
 mod material;
 mod model;
+mod objects;
 mod portal;
+mod prefab;
 mod pvs;
 mod region;
 mod residents;
@@ -42,10 +49,13 @@ mod scene;
 pub mod shapes;
 mod solid;
 mod sort;
+mod stage;
+mod stats;
 mod texture;
 mod trace;
 mod tree;
 mod view;
+mod volume;
 mod world_faces;
 mod zones;
 
@@ -53,26 +63,40 @@ pub use animation::{Deform, Motion, StageState, Wave, WaveShape};
 pub use batch::{Batch, TextureGroup, TextureSlot};
 pub use bvh::Bvh;
 pub use camera::Camera;
-pub use draw_list::{Draw, DrawLists, DrawSource, Instance, Stats};
+pub use clip::{Clip, Interpolation, Property, Track};
+pub use draw_list::{Draw, DrawLists, DrawSource, Instance, Mirror, Sides, Touches};
 pub use entity::Entity;
+pub use environment::{Environment, Fog, FogVolume, Sky};
 pub use gate::{Gate, GateState};
-pub use geometry::{Aabb, Plane};
-pub use level::{BrushObject, Cell, Level, LevelData, Start};
-pub use light::{LightStyles, PointLight};
+pub use geometry::{Aabb, Plane, barycentric};
+pub use handle::{Handle, Identity, StaleHandle};
+pub use lens::{Lens, Rect};
+pub use level::{BrushObject, Cell, Level, LevelData, Space, Start};
+pub use light::{Light, LightId, LightKind, LightStyles, Shadows};
+pub use light_grid::{BakedLight, LightGrid, sphere_directions};
 pub use material::{
-    AlphaTest, Blend, Compositing, Coords, Coplanar, Factor, Material, Pass, Phong, Source, Stage,
-    VertexTint,
+    Casting, Compositing, Coplanar, Finish, Material, Pass, Reflected, Reflection, Shading,
 };
-pub use model::{Face, Model, ModelData, PackedFace, Vertex, WeakModel};
+pub use model::{Face, Influence, Lod, Model, ModelData, PackedFace, Pose, Vertex};
+pub use objects::{Index, Object, ObjectId};
 pub use portal::Portal;
+pub use prefab::{Actor, Playing, Prefab, PrefabData, PrefabNode, Skin, Stance};
 pub use pvs::{Pvs, PvsRow};
 pub use region::{Region, Shows};
-pub use scene::{ColorSpace, LightId, Object, ObjectId, RegionId, Scene, StaleHandle};
+pub use scene::{ActorId, ColorSpace, Probe, ProbeId, RegionId, Scene};
 pub use solid::{Role, Solid, SolidSide};
+pub use stage::{
+    AlphaTest, Blend, Channel, Coords, Factor, Fade, Sampling, Source, Stage, VertexTint, Wrap,
+};
+pub use stats::Stats;
 pub use texture::Texture;
 pub use trace::{Hit, Shape};
 pub use tree::{Child, Contents, Leaf, Node, Tree};
-pub use view::{Culling, View};
+pub use view::{
+    Clusters, Culling, Display, ObjectShadow, Shadow, ShadowTile, Technique, View, ViewOptions,
+    VisibleLight,
+};
+pub use volume::Volume;
 
 /// Data that contradicts itself or passes a limit. The text names the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

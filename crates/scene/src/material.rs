@@ -1,6 +1,6 @@
 //! How a surface looks: a stack of stages, each blended over those before it.
 
-use crate::{Deform, Motion, Wave};
+use crate::{Blend, Channel, Deform, Factor, Source, Stage};
 use glam::{Vec3, Vec4};
 
 /// The look of a surface, whatever file it came from.
@@ -22,8 +22,15 @@ pub struct Material {
     pub layer: i8,
     /// Vertex movement, at most [`MAX_DEFORMS`](Self::MAX_DEFORMS).
     pub deforms: Vec<Deform>,
-    /// When set, the stages' result is lit by the scene's ambient light and point lights.
-    pub phong: Option<Phong>,
+    /// When set, the surface has highlights; and unless a stage
+    /// [takes the light](Stage::takes_light), the stages' result is lit, by ambient light too.
+    pub finish: Option<Finish>,
+    /// Where its light is worked out.
+    pub shading: Shading,
+    /// What it mirrors.
+    pub reflection: Option<Reflection>,
+    /// Whether it casts shadows. Sky, sprites and transparent surfaces never do.
+    pub casts_shadow: bool,
 }
 
 impl Default for Material {
@@ -38,7 +45,10 @@ impl Default for Material {
             coplanar: Coplanar::Ties,
             layer: 0,
             deforms: Vec::new(),
-            phong: None,
+            finish: None,
+            shading: Shading::Phong,
+            reflection: None,
+            casts_shadow: true,
         }
     }
 }
@@ -54,144 +64,66 @@ pub enum Coplanar {
     Loses,
 }
 
-/// The highlight of a lit material.
+/// How a lit surface shines.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Phong {
-    /// Its colour, 0 to 1.
-    pub specular: Vec3,
-    /// The exponent; higher is tighter.
-    pub shininess: f32,
-}
-
-/// One layer of a material.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Stage {
-    /// What is sampled.
-    pub source: Source,
-    /// Where a texture is sampled.
-    pub coords: Coords,
-    /// Changes to the coordinates, applied in order.
-    pub motions: Vec<Motion>,
-    /// Multiplies the sample; in the scene's colour space.
-    pub color: Vec4,
-    /// Multiplies red, green and blue over time; clamped to 0..=1.
-    pub color_wave: Option<Wave>,
-    /// Multiplies alpha over time; clamped to 0..=1.
-    pub alpha_wave: Option<Wave>,
-    /// What the vertices' red, green and blue do.
-    pub vertex_color: VertexTint,
-    /// What the vertices' alpha does.
-    pub vertex_alpha: VertexTint,
-    /// How the stage combines with what is under it.
-    pub blend: Blend,
-    /// Failing in the first stage cuts a hole in the surface; in a later one it skips that stage.
-    pub alpha_test: Option<AlphaTest>,
-}
-
-/// What a stage samples.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Source {
-    /// Opaque white.
-    White,
-    /// The model's lightmap, in which a texel of 128 leaves a colour as it is.
-    Lightmap {
-        /// How many of each vertex's light styles are summed, up to 4; 0 for steady light.
-        styles: u8,
+pub enum Finish {
+    /// Each light that it faces adds `specular × (reflection · view)^shininess` of its colour.
+    Phong {
+        /// The highlight's colour, 0 to 1.
+        specular: Vec3,
+        /// Higher is tighter.
+        shininess: f32,
     },
-    /// One of the model's textures.
-    Texture {
-        /// Its place in the model's list.
-        index: u32,
-        /// Whether the edge texels stretch outwards, rather than the image repeating.
-        clamp: bool,
-        /// How fast the frames cycle.
-        frames_per_second: f32,
+    /// glTF's two numbers, turned into Phong's for each pixel as the manual's page on models says.
+    MetalRough {
+        /// 0 to 1.
+        metallic: f32,
+        /// 0 to 1.
+        roughness: f32,
     },
 }
 
-impl Source {
-    /// A still, repeating texture.
-    pub fn texture(index: u32) -> Self {
-        Self::Texture { index, clamp: false, frames_per_second: 0.0 }
-    }
+/// Where light is worked out.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// At each pixel.
+    #[default]
+    Phong,
+    /// At each vertex. Shadows are still found for each pixel.
+    Gouraud,
 }
 
-/// Where texture coordinates come from.
+/// What a surface mirrors.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Coords {
-    /// The vertices' own.
-    Vertex,
-    /// The view direction mirrored in the surface, for a shiny look.
-    Reflection,
-    /// The position in metres, dotted with each of the two vectors.
-    Projected([Vec3; 2]),
-    /// The view direction, met with a cloud shell above a round world.
-    Clouds {
-        /// The shell's height, as a share of the world's radius.
-        height: f32,
-    },
-    /// The view direction, on a flattened dome.
-    Dome,
-    /// The view direction, on a box of six frames: +X, -X, +Y, -Y, +Z, -Z, seen from inside.
-    /// The sides are upright; top and bottom are as seen by tilting the head while facing +X.
-    Box,
+pub struct Reflection {
+    /// Where the image comes from.
+    pub image: Reflected,
+    /// How much of the surface's colour it replaces when seen head on, 0 to 1.
+    pub strength: f32,
+    /// How much of the rest it replaces at a grazing angle, 0 to 1.
+    pub fresnel: f32,
 }
 
-/// What a vertex colour does to a stage.
+/// Where the image of a [`Reflection`] comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum VertexTint {
-    /// Nothing.
-    Ignore,
-    /// Multiplies it.
-    Multiply,
-    /// Multiplies it by one minus the value.
-    Inverse,
+pub enum Reflected {
+    /// The nearest probe, or else the sky, blurred by the finish's roughness.
+    Surroundings,
+    /// A second view through the face, which must be flat.
+    Mirror,
+    /// The same, shown through the stages in place of what is behind the surface.
+    MirrorBeneath,
 }
 
-/// Which pixels a stage keeps.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum AlphaTest {
-    /// Those whose alpha is at least this.
-    AtLeast(f32),
-    /// Those whose alpha is below this.
-    Below(f32),
-}
-
-/// A weight in a [`Blend`].
+/// How a material keeps light from what is behind it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Factor {
-    /// 0.
-    Zero,
-    /// 1.
-    One,
-    /// The stage's alpha.
-    Alpha,
-    /// One minus the stage's alpha.
-    OneMinusAlpha,
-    /// The colour of the other operand.
-    Other,
-    /// One minus the colour of the other operand.
-    OneMinusOther,
-}
-
-/// `result = stage colour × over + colour beneath × under`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Blend {
-    /// The weight of the stage.
-    pub over: Factor,
-    /// The weight of what is beneath it.
-    pub under: Factor,
-}
-
-impl Blend {
-    /// Hides what is beneath.
-    pub const REPLACE: Self = Self { over: Factor::One, under: Factor::Zero };
-    /// Brightens what is beneath.
-    pub const ADD: Self = Self { over: Factor::One, under: Factor::One };
-    /// Tints what is beneath.
-    pub const MULTIPLY: Self = Self { over: Factor::Other, under: Factor::Zero };
-    /// Covers what is beneath by the stage's alpha.
-    pub const ALPHA: Self = Self { over: Factor::Alpha, under: Factor::OneMinusAlpha };
+pub enum Casting {
+    /// It does not.
+    None,
+    /// With all of its triangles.
+    Whole,
+    /// With holes or movement, which only a shadow map can follow.
+    Shaped,
 }
 
 /// What a whole stack of stages does to the picture behind it. Any stack comes down to
@@ -219,30 +151,6 @@ pub enum Pass {
     Transparent,
 }
 
-impl Stage {
-    /// A still stage with no tint.
-    pub fn new(source: Source, blend: Blend) -> Self {
-        Self {
-            source,
-            coords: Coords::Vertex,
-            motions: Vec::new(),
-            color: Vec4::ONE,
-            color_wave: None,
-            alpha_wave: None,
-            vertex_color: VertexTint::Ignore,
-            vertex_alpha: VertexTint::Ignore,
-            blend,
-            alpha_test: None,
-        }
-    }
-
-    /// Whether the stage's result is the same whatever is beneath it.
-    pub(crate) fn covers(&self) -> bool {
-        self.blend.under == Factor::Zero
-            && !matches!(self.blend.over, Factor::Other | Factor::OneMinusOther)
-    }
-}
-
 impl Material {
     /// The most stages in a material.
     pub const MAX_STAGES: usize = 8;
@@ -258,15 +166,21 @@ impl Material {
     pub fn phong(color: Vec4) -> Self {
         let blend = if color.w < 1.0 { Blend::ALPHA } else { Blend::REPLACE };
         Self {
-            phong: Some(Phong { specular: Vec3::splat(0.5), shininess: 32.0 }),
+            finish: Some(Finish::Phong { specular: Vec3::splat(0.5), shininess: 32.0 }),
             ..Self::from_stages([Stage { color, ..Stage::new(Source::White, blend) }])
         }
     }
 
     /// What the stages together do to the picture behind the surface.
     pub fn compositing(&self) -> Compositing {
-        let (mut adds, mut keeps, mut tints) = (false, !self.sky, false);
+        let is_backed = self.reflection.is_some_and(|r| r.image == Reflected::MirrorBeneath);
+        let (mut adds, mut keeps, mut tints) =
+            (self.reflection.is_some(), !self.sky && !is_backed, false);
         for (index, stage) in self.stages.iter().enumerate() {
+            if stage.channel != Channel::Color {
+                adds |= stage.channel == Channel::Emission;
+                continue;
+            }
             let Blend { over, under } = stage.blend;
             if stage.covers() && (index == 0 || stage.alpha_test.is_none()) {
                 (keeps, tints) = (false, false);
@@ -288,6 +202,48 @@ impl Material {
     pub fn hides_everything(&self) -> bool {
         let has_no_holes = self.stages.first().is_some_and(|stage| stage.alpha_test.is_none());
         has_no_holes && self.deforms.is_empty() && self.compositing() == Compositing::Opaque
+    }
+
+    /// Whether real-time light falls on it.
+    pub fn takes_light(&self) -> bool {
+        !self.sky && (self.finish.is_some() || self.stages.iter().any(|stage| stage.takes_light))
+    }
+
+    /// Whether it has no baked light of its own, and is lit by the ambient light or the light grid.
+    pub fn takes_ambient_light(&self) -> bool {
+        self.takes_light() && !self.stages.iter().any(|stage| stage.takes_light)
+    }
+
+    /// Whether it changes with time.
+    pub fn is_animated(&self) -> bool {
+        self.deforms.iter().any(|deform| !deform.faces_camera())
+            || self.stages.iter().any(Stage::is_animated)
+    }
+
+    /// Whether it keeps all of what is behind it.
+    pub(crate) fn only_adds(&self) -> bool {
+        let adds = |blend: Blend| {
+            blend.under == Factor::One
+                && !matches!(blend.over, Factor::Other | Factor::OneMinusOther)
+        };
+        self.reflection.is_none()
+            && self.stages.iter().all(|stage| stage.channel != Channel::Color || adds(stage.blend))
+    }
+
+    /// Whether it needs a second view.
+    pub fn is_mirror(&self) -> bool {
+        self.reflection.is_some_and(|reflection| reflection.image != Reflected::Surroundings)
+    }
+
+    /// How it keeps light from what is behind it.
+    pub fn casting(&self) -> Casting {
+        let is_decal = self.coplanar == Coplanar::Wins;
+        match () {
+            _ if !self.casts_shadow || is_decal || self.pass() != Pass::Solid => Casting::None,
+            _ if self.deforms.iter().any(Deform::faces_camera) => Casting::None,
+            _ if self.hides_everything() => Casting::Whole,
+            _ => Casting::Shaped,
+        }
     }
 
     /// The pass that draws it.

@@ -1,13 +1,21 @@
 //! Triangles with their materials and textures: the geometry of a level or an object.
 
+mod form;
+mod layout;
+mod skin;
+
+pub(crate) use form::Form;
+pub(crate) use layout::{Part, Run, split_by_place};
+pub use skin::{Influence, Pose};
+
 use crate::batch::{batch_materials, group_textures};
 use crate::{
-    Aabb, Batch, Invalid, Material, Pass, Plane, Source, Texture, TextureGroup, TextureSlot,
-    require,
+    Aabb, Batch, Channel, Identity, Invalid, Material, Pass, Plane, Source, Texture, TextureGroup,
+    TextureSlot, require,
 };
 use glam::{Vec2, Vec3};
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 /// A corner of a triangle.
 #[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -34,6 +42,24 @@ impl Vertex {
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, uv, color: [1.0; 4], ..bytemuck::Zeroable::zeroed() }
     }
+
+    /// The weighted mean of a triangle's corners.
+    pub fn mixed(corners: [&Self; 3], weights: Vec3) -> Self {
+        let (weights, [a, b, c]) = (weights / weights.element_sum(), corners);
+        macro_rules! mean {
+            ($field:ident) => {
+                a.$field * weights.x + b.$field * weights.y + c.$field * weights.z
+            };
+        }
+        Self {
+            position: mean!(position),
+            normal: mean!(normal).normalize_or(a.normal),
+            uv: mean!(uv),
+            lightmap_uv: mean!(lightmap_uv),
+            color: std::array::from_fn(|n| weights.dot([a, b, c].map(|v| v.color[n]).into())),
+            ..*a
+        }
+    }
 }
 
 /// Triangles of one material that are culled and sorted together.
@@ -47,6 +73,8 @@ pub struct Face {
     pub vertices: Vec<Vertex>,
     /// Three for each triangle, counter-clockwise seen from the front.
     pub indices: Vec<u32>,
+    /// One for each vertex if the face follows joints; otherwise empty.
+    pub influences: Vec<Influence>,
 }
 
 impl Face {
@@ -55,20 +83,17 @@ impl Face {
         let indices = (2..vertices.len() as u32).flat_map(|i| [0, i - 1, i]).collect();
         Self { vertices, indices, ..Self::default() }
     }
+}
 
-    /// A plane that the eye must be in front of to see the front of any triangle, if they are flat.
-    fn plane(&self) -> Option<Plane> {
-        let corner = |index: u32| self.vertices[index as usize].position;
-        let areas = || {
-            self.indices
-                .chunks_exact(3)
-                .map(|t| (corner(t[1]) - corner(t[0])).cross(corner(t[2]) - corner(t[0])))
-        };
-        let plane =
-            Plane::through(self.vertices.first()?.position, areas().sum::<Vec3>().try_normalize()?);
-        let flat = self.vertices.iter().all(|v| plane.distance(v.position).abs() < 1e-3);
-        (flat && areas().all(|area| area.dot(plane.normal) > -1e-5)).then_some(plane)
-    }
+/// A coarser part that stands in for another from far enough away.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lod {
+    /// The part that objects name.
+    pub part: u32,
+    /// The part that is drawn in its place.
+    pub stand_in: u32,
+    /// The most metres by which the two differ. It is used where that is less than a pixel.
+    pub error: f32,
 }
 
 /// What a [`Model`] is made from.
@@ -82,6 +107,8 @@ pub struct ModelData {
     pub textures: Vec<Texture>,
     /// Baked light. Without it, lightmap stages change nothing.
     pub lightmap: Option<Texture>,
+    /// Levels of detail, at most [`Model::MAX_LODS`] for each part.
+    pub lods: Vec<Lod>,
 }
 
 /// A face inside a [`Model`].
@@ -101,29 +128,20 @@ pub struct PackedFace {
     pub bounds: Aabb,
     /// Set if nothing of the face shows from behind this plane.
     pub plane: Option<Plane>,
-}
-
-/// Indices of one part that are culled and sorted together.
-#[derive(Debug, Clone)]
-pub(crate) struct Run {
-    pub batch: u32,
-    pub indices: Range<u32>,
-    pub bounds: Aabb,
-    /// Set if nothing of it shows from behind this plane.
-    pub plane: Option<Plane>,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Part {
-    pub bounds: Aabb,
-    pub triangles: u32,
-    pub runs: Vec<Run>,
+    /// Known only where order matters: for transparent faces and mirrors.
+    pub(crate) form: Form,
+    /// Its indices, drawn or not.
+    all_indices: Range<u32>,
+    /// The indices and boxes that a large face is culled by; empty for others.
+    pub(crate) pieces: Vec<(Range<u32>, Aabb)>,
 }
 
 #[derive(Debug)]
 struct Packed {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
+    influences: Vec<Influence>,
+    joints: usize,
     faces: Vec<PackedFace>,
     parts: Vec<Part>,
     materials: Vec<Material>,
@@ -138,28 +156,10 @@ struct Packed {
 #[derive(Debug, Clone)]
 pub struct Model(Arc<Packed>);
 
-/// Identifies a [`Model`] without keeping it alive, for use as a cache key.
-#[derive(Debug, Clone)]
-pub struct WeakModel(Weak<Packed>);
-
-impl WeakModel {
-    /// Whether any clone of the model is left.
-    pub fn is_alive(&self) -> bool {
-        self.0.strong_count() > 0
-    }
-}
-
-impl PartialEq for WeakModel {
+/// Models are equal if they are clones.
+impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        self.0.ptr_eq(&other.0)
-    }
-}
-
-impl Eq for WeakModel {}
-
-impl std::hash::Hash for WeakModel {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.as_ptr().hash(state);
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -206,6 +206,8 @@ impl ModelData {
                 face.vertices.iter().all(|v| v.position.is_finite()),
                 "face {number} has a vertex that is not a finite number"
             );
+            let has_all = [0, face.vertices.len()].contains(&face.influences.len());
+            require!(has_all, "face {number} has influences for only some vertices");
         }
         Ok(())
     }
@@ -215,12 +217,14 @@ impl Model {
     /// The most materials in a model.
     pub const MAX_MATERIALS: usize = 16_000;
     /// The most parts in a model.
-    pub const MAX_PARTS: u32 = 1 << 16;
+    pub const MAX_PARTS: u32 = 1 << 20;
+    /// The most stand-ins of a part.
+    pub const MAX_LODS: usize = 7;
 
     /// Checks and packs the data. Faces keep their numbers.
     pub fn new(data: ModelData) -> Result<Self, Invalid> {
         data.check()?;
-        let ModelData { faces: sources, mut materials, textures, lightmap } = data;
+        let ModelData { faces: sources, mut materials, textures, lightmap, lods } = data;
         materials.iter_mut().for_each(drop_hidden_stages);
         let (groups, slots) = group_textures(&textures);
         let (batches, batch_of_material) = batch_materials(&materials, &slots);
@@ -232,21 +236,48 @@ impl Model {
             vertices.extend_from_slice(&face.vertices);
             let normal = face.vertices.iter().map(|v| v.normal.length()).fold(0.0, f32::max);
             let reach = material.deforms.iter().map(|deform| deform.reach(normal)).sum();
+            let (plane, needs_form) =
+                (face.plane(), material.pass() == Pass::Transparent || material.is_mirror());
             PackedFace {
+                form: if needs_form { face.form(material, plane) } else { Form::Any },
+                all_indices: 0..0,
+                pieces: Vec::new(),
                 material: face.material,
                 batch: batch_of_material[face.material as usize],
                 part: face.part,
                 vertices: first..vertices.len() as u32,
                 indices: 0..0,
                 bounds: Aabb::around(face.vertices.iter().map(|v| v.position)).grown(reach),
-                plane: face
-                    .plane()
-                    .filter(|_| !material.double_sided && material.deforms.is_empty()),
+                plane: plane.filter(|_| !material.double_sided && material.deforms.is_empty()),
             }
         });
         let mut faces: Vec<PackedFace> = faces.collect();
-        let (indices, parts) = lay_out_indices(&sources, &mut faces, &batches);
+        let (indices, mut parts) = layout::lay_out(&sources, &mut faces, &batches);
+        for lod in lods {
+            let exists = (lod.part.max(lod.stand_in) as usize) < parts.len();
+            require!(exists && lod.error >= 0.0, "{lod:?} names a missing part or has no error");
+            let bounds = parts[lod.stand_in as usize].bounds;
+            let part = &mut parts[lod.part as usize];
+            require!(
+                part.coarser.len() < Self::MAX_LODS,
+                "part {} has too many stand-ins",
+                lod.part
+            );
+            part.coarser
+                .insert(part.coarser.partition_point(|other| other.error <= lod.error), lod);
+            part.bounds = part.bounds.union(bounds);
+        }
+        let mut influences = Vec::new();
+        for (source, face) in
+            sources.iter().zip(&faces).filter(|(source, _)| !source.influences.is_empty())
+        {
+            influences.resize(vertices.len(), Influence::default());
+            let own = influences[face.vertices.start as usize..].iter_mut();
+            own.zip(&source.influences).for_each(|(packed, given)| *packed = given.normalized());
+        }
         let packed = Packed {
+            joints: parts.iter().map(|part| part.joint_bounds.0.len()).max().unwrap_or(0),
+            influences,
             vertices,
             indices,
             faces,
@@ -316,6 +347,7 @@ impl Model {
     }
 
     /// The box around a part; empty if the part draws nothing.
+    #[inline]
     pub fn bounds(&self, part: u32) -> Aabb {
         self.part(part).map_or(Aabb::EMPTY, |part| part.bounds)
     }
@@ -342,17 +374,78 @@ impl Model {
             })
     }
 
-    /// A key that stands for this model and its clones.
-    pub fn downgrade(&self) -> WeakModel {
-        WeakModel(Arc::downgrade(&self.0))
+    /// A face's vertex data at the point on it that is nearest, give or take.
+    pub fn vertex_at(&self, face: &PackedFace, point: Vec3) -> Option<Vertex> {
+        let triangles =
+            self.indices()[face.indices.start as usize..face.indices.end as usize].as_chunks().0;
+        let weighted = triangles.iter().filter_map(|triangle: &[u32; 3]| {
+            let corners = triangle.map(|index| &self.vertices()[index as usize]);
+            let weights =
+                crate::geometry::barycentric(corners.map(|corner| corner.position), point)?;
+            Some((weights, corners))
+        });
+        let miss = |(weights, corners): &(Vec3, [&Vertex; 3])| {
+            Vertex::mixed(*corners, weights.max(Vec3::ZERO)).position.distance_squared(point)
+        };
+        let (weights, corners) = weighted.min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
+        Some(Vertex::mixed(corners, weights.max(Vec3::ZERO)))
     }
 
+    /// For each vertex, the joints that move it; empty if none has any.
+    pub fn influences(&self) -> &[Influence] {
+        &self.0.influences
+    }
+
+    /// One more than the greatest joint that a vertex names.
+    pub fn joints(&self) -> usize {
+        self.0.joints
+    }
+
+    /// The stand-ins of all parts.
+    pub fn lods(&self) -> impl Iterator<Item = Lod> {
+        self.0.parts.iter().flat_map(|part| part.coarser.iter().copied())
+    }
+
+    /// A copy with other geometry, materials or textures, to hand to
+    /// [`Scene::replace_model`](crate::Scene::replace_model). A renderer does not upload textures again
+    /// unless one of their size has changed.
+    pub fn edited(&self, edit: impl FnOnce(&mut ModelData)) -> Result<Self, Invalid> {
+        let face = |face: &PackedFace| {
+            let own = face.vertices.start as usize..face.vertices.end as usize;
+            let indices =
+                &self.indices()[face.all_indices.start as usize..face.all_indices.end as usize];
+            Face {
+                material: face.material,
+                part: face.part,
+                vertices: self.vertices()[own.clone()].to_vec(),
+                indices: indices.iter().map(|index| index - face.vertices.start).collect(),
+                influences: self.influences().get(own).unwrap_or_default().to_vec(),
+            }
+        };
+        let mut data = ModelData {
+            faces: self.faces().iter().map(face).collect(),
+            materials: self.materials().to_vec(),
+            textures: self.textures().to_vec(),
+            lightmap: self.lightmap().cloned(),
+            lods: self.lods().collect(),
+        };
+        edit(&mut data);
+        Self::new(data)
+    }
+
+    /// A key that stands for this model and its clones.
+    pub fn identity(&self) -> Identity {
+        Identity::of(&self.0)
+    }
+
+    #[inline]
     pub(crate) fn part(&self, part: u32) -> Option<&Part> {
         self.0.parts.get(part as usize)
     }
 
-    pub(crate) fn triangles(&self, part: u32) -> u32 {
-        self.part(part).map_or(0, |part| part.triangles)
+    /// How many triangles a part draws.
+    pub fn triangles(&self, part: u32) -> u32 {
+        self.part(part).map_or(0, |part| part.indices.len() as u32 / 3)
     }
 }
 
@@ -363,60 +456,8 @@ fn drop_hidden_stages(material: &mut Material) {
     if let Some(cover) =
         stages.iter().rposition(|stage| stage.covers() && stage.alpha_test.is_none())
     {
-        stages.drain(keep_first..cover);
+        stages
+            .extract_if(keep_first..cover, |stage| stage.channel == Channel::Color)
+            .for_each(drop);
     }
-}
-
-/// Orders the indices by part and batch, so that a part takes one draw for each solid batch, and
-/// then by the axis that they face along, so that those turned away can be left out in runs.
-fn lay_out_indices(
-    sources: &[Face],
-    faces: &mut [PackedFace],
-    batches: &[Batch],
-) -> (Vec<u32>, Vec<Part>) {
-    let part_count = faces.iter().map(|face| face.part as usize + 1).max().unwrap_or(0);
-    let mut parts = vec![Part { bounds: Aabb::EMPTY, triangles: 0, runs: Vec::new() }; part_count];
-    let mut order: Vec<usize> = (0..faces.len()).collect();
-    order.sort_by_key(|&face| {
-        (faces[face].part, faces[face].batch, faces[face].plane.and_then(Plane::axis))
-    });
-
-    let mut indices = Vec::with_capacity(sources.iter().map(|face| face.indices.len()).sum());
-    for number in order {
-        let (face, source) = (&mut faces[number], &sources[number]);
-        let batch = &batches[face.batch as usize];
-        if batch.material.stages.is_empty() || source.indices.is_empty() {
-            continue;
-        }
-        let first = indices.len() as u32;
-        indices.extend(source.indices.iter().map(|index| index + face.vertices.start));
-        face.indices = first..indices.len() as u32;
-
-        let part = &mut parts[face.part as usize];
-        part.bounds = part.bounds.union(face.bounds);
-        part.triangles += source.indices.len() as u32 / 3;
-        match part.runs.last_mut() {
-            Some(run)
-                if (run.batch, run.plane.and_then(Plane::axis))
-                    == (face.batch, face.plane.and_then(Plane::axis))
-                    && batch.pass != Pass::Transparent =>
-            {
-                let rearmost = |(a, b): (Plane, Plane)| if a.offset < b.offset { a } else { b };
-                run.plane = run
-                    .plane
-                    .zip(face.plane)
-                    .map(rearmost)
-                    .filter(|_| face.plane.and_then(Plane::axis).is_some());
-                run.indices.end = face.indices.end;
-                run.bounds = run.bounds.union(face.bounds);
-            }
-            _ => part.runs.push(Run {
-                batch: face.batch,
-                indices: face.indices.clone(),
-                bounds: face.bounds,
-                plane: face.plane,
-            }),
-        }
-    }
-    (indices, parts)
 }

@@ -16,6 +16,14 @@ impl Residents {
         self.of_zone.get(zone as usize).into_iter().flatten().map(|[object, _]| *object)
     }
 
+    pub fn count(&self, zone: u32) -> usize {
+        self.of_zone.get(zone as usize).map_or(0, Vec::len)
+    }
+
+    pub fn is_in(&self, object: u32, zone: u32) -> bool {
+        self.of_object[object as usize].iter().any(|[own, _]| *own == zone)
+    }
+
     /// Puts an object in just these zones, which are all different.
     pub fn set(&mut self, object: usize, zones: &[u32]) {
         self.of_object.resize(self.of_object.len().max(object + 1), SmallVec::new());

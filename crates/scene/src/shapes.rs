@@ -29,16 +29,44 @@ pub fn cuboid(size: Vec3) -> Face {
 
 /// A ball of this radius in metres, with `rings` bands from pole to pole (at least 2).
 pub fn sphere(radius: f32, rings: u32) -> Face {
-    let (rings, mut face) = (rings.max(2), Face::default());
-    let columns = rings * 2;
-    for (ring, column) in (0..=rings).flat_map(|r| (0..=columns).map(move |c| (r, c))) {
-        let uv = Vec2::new(column as f32 / columns as f32, ring as f32 / rings as f32);
-        let ((sin_down, cos_down), (sin_round, cos_round)) =
-            ((uv.y * PI).sin_cos(), (uv.x * TAU).sin_cos());
-        let normal = Vec3::new(sin_down * sin_round, cos_down, sin_down * cos_round);
-        let here = face.vertices.len() as u32;
-        face.vertices.push(Vertex::new(normal * radius, normal, uv));
-        if ring < rings && column < columns {
+    sheet([rings.max(2) * 2, rings.max(2)], |uv| {
+        // The seam and the poles must close exactly, or shadows would take it for an open mesh.
+        let (round, ring) = (Vec2::from_angle(uv.x.fract() * TAU), (uv.y.fract() * PI).sin());
+        let normal = Vec3::new(ring * round.y, (uv.y * PI).cos(), ring * round.x);
+        (normal * radius, normal)
+    })
+}
+
+/// A sprite of this size in metres, for a material with [`Deform::Sprite`](crate::Deform::Sprite) or
+/// [`UprightSprite`](crate::Deform::UprightSprite).
+pub fn sprite(size: Vec2) -> Face {
+    let mut face = rectangle(Vec3::X * size.x, Vec3::Y * size.y);
+    face.vertices
+        .iter_mut()
+        .for_each(|vertex| vertex.normal = std::mem::take(&mut vertex.position));
+    face
+}
+
+/// A tube of `radius` metres round a closed curve. `curve` gives its points from 0 to 1, and must
+/// never run along Y.
+pub fn tube(curve: impl Fn(f32) -> Vec3, radius: f32, segments: u32, sides: u32) -> Face {
+    sheet([segments.max(3), sides.max(3)], |uv| {
+        let uv = uv.fract();
+        let along = (curve(uv.x + 1e-3) - curve(uv.x - 1e-3)).normalize();
+        let (across, round) = (along.cross(Vec3::Y).normalize(), Vec2::from_angle(-uv.y * TAU));
+        let normal = across * round.x + across.cross(along) * round.y;
+        (curve(uv.x) + normal * radius, normal)
+    })
+}
+
+/// A grid of quads. `point` takes texture coordinates to a position and a normal.
+pub fn sheet([columns, rows]: [u32; 2], point: impl Fn(Vec2) -> (Vec3, Vec3)) -> Face {
+    let mut face = Face::default();
+    for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+        let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
+        let (here, (position, normal)) = (face.vertices.len() as u32, point(uv));
+        face.vertices.push(Vertex::new(position, normal, uv));
+        if row < rows && column < columns {
             let below = here + columns + 1;
             face.indices.extend([here, below, below + 1, here, below + 1, here + 1]);
         }

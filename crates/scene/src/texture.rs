@@ -1,13 +1,17 @@
 //! Pixels.
 
-use crate::{Invalid, require};
+use crate::{Identity, Invalid, require};
+use glam::Vec2;
+use std::sync::Arc;
 
-/// One or more equally sized RGBA images, top row first. Colours are sRGB-encoded.
+/// One or more equally sized RGBA images, top row first. Colours are sRGB-encoded. Clones
+/// share the pixels, and a renderer uploads them once.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Texture {
     width: u32,
     height: u32,
-    pixels: Vec<[u8; 4]>,
+    holds_data: bool,
+    pixels: Arc<Vec<[u8; 4]>>,
 }
 
 impl Texture {
@@ -31,7 +35,30 @@ impl Texture {
             pixels.len(),
             Self::MAX_FRAMES
         );
-        Ok(Self { width, height, pixels })
+        Ok(Self { width, height, holds_data: false, pixels: Arc::new(pixels) })
+    }
+
+    /// The same pixels as plain numbers rather than colours, as a normal map's are.
+    pub fn into_data(self) -> Self {
+        Self { holds_data: true, ..self }
+    }
+
+    /// Whether its pixels are plain numbers.
+    pub fn holds_data(&self) -> bool {
+        self.holds_data
+    }
+
+    /// A key that stands for its pixels.
+    pub fn identity(&self) -> Identity {
+        Identity::of(&self.pixels)
+    }
+
+    /// The nearest texel of a frame. Both the image and the frames repeat.
+    pub fn texel(&self, frame: usize, uv: Vec2) -> [u8; 4] {
+        let size = glam::UVec2::new(self.width, self.height);
+        let at = (uv.fract_gl() * size.as_vec2()).as_uvec2().min(size - 1);
+        let first = frame % self.frames().len() * size.element_product() as usize;
+        self.pixels[first + (at.y * size.x + at.x) as usize]
     }
 
     /// Texels across.

@@ -1,7 +1,10 @@
-//! Rays and moving shapes against a level and its brush objects.
+//! Rays and moving shapes against a level and objects.
 
 use crate::hull::{Contact, Hull};
-use crate::{Aabb, Bvh, Contents, Level, LevelData, ObjectId, Role, Scene};
+use crate::{
+    Aabb, Bvh, Contents, Deform, Level, LevelData, Object, ObjectId, PackedFace, Role, Scene,
+    Volume,
+};
 use glam::{Affine3A, Vec3};
 use std::cell::Cell;
 
@@ -41,9 +44,9 @@ pub struct Hit {
     pub position: Vec3,
     /// Points away from what was hit.
     pub normal: Vec3,
-    /// A place in the level's materials, if it is known.
+    /// A place in the materials of the object's model or else the level's, if it is known.
     pub material: Option<u32>,
-    /// The brush object; none for the world.
+    /// The object; none for the world.
     pub object: Option<ObjectId>,
     /// Whether the shape overlapped it from the start.
     pub started_inside: bool,
@@ -117,10 +120,7 @@ impl Collider {
         let inverse = transform.map_or(Affine3A::IDENTITY, Affine3A::inverse);
         let (start, reach) =
             (inverse.transform_point3(from), inverse.matrix3.abs() * shape.reach());
-        let per_metre = inverse
-            .transform_vector3(to - from)
-            .recip()
-            .clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+        let per_metre = crate::volume::per_metre(inverse.transform_vector3(to - from));
         let (limit, mut best) = (Cell::new(1.0), None::<Contact>);
         let is_on_the_way = |bounds: Aabb| {
             let (near, far) = (
@@ -156,115 +156,147 @@ fn earlier<T: Copy>(a: Option<T>, b: Option<T>, contact: impl Fn(&T) -> &Contact
 impl Level {
     /// Moves a shape against the world alone. A trace that is not finite hits nothing.
     pub fn trace(&self, shape: Shape, from: Vec3, to: Vec3) -> Option<Hit> {
-        self.trace_among(shape, [from, to], std::iter::empty())
+        trace_among(Some(self), shape, [from, to], &[])
     }
 
-    fn trace_among<'a>(
-        &self,
-        shape: Shape,
-        line: [Vec3; 2],
-        objects: impl Iterator<Item = (ObjectId, &'a crate::Object)> + Clone,
-    ) -> Option<Hit> {
-        let [from, to] = line;
-        if !(from + to + shape.reach()).is_finite() {
-            return None;
-        }
-        let first_contact = |line: [Vec3; 2]| {
-            let swept = Aabb {
-                min: line[0].min(line[1]) - shape.reach(),
-                max: line[0].max(line[1]) + shape.reach(),
-            };
-            let world = self
-                .collider(0)
-                .and_then(|world| world.sweep(shape, line, None))
-                .map(|contact| (contact, None));
-            let of_object = |(id, object): (ObjectId, &'a crate::Object)| {
-                let collider = self
-                    .collider(object.part)
-                    .filter(|_| object.transform.matrix3.determinant().is_normal())?;
-                collider
-                    .index
-                    .bounds()
-                    .transformed(&object.transform)
-                    .touches(swept)
-                    .then_some(())?;
-                Some((collider.sweep(shape, line, Some(&object.transform))?, Some((id, object))))
-            };
-            objects
-                .clone()
-                .map(of_object)
-                .fold(world, |best, next| earlier(best, next, |(contact, _)| contact))
-        };
-        // The outside of a sealed level is solid, although no brush is there.
-        let is_outside =
-            self.tree.leaves_all(Aabb::around([from]), |leaf| leaf.contents == Contents::Solid);
-        let outside = Contact {
-            fraction: 0.0,
-            normal: (from - to).normalize_or(Vec3::Y).as_dvec3(),
-            material: None,
-            started_inside: true,
-        };
-        let (contact, object) = if is_outside { (outside, None) } else { first_contact(line)? };
-
-        let (mut fraction, mut position) = (
-            contact.fraction as f32,
-            from.as_dvec3().lerp(to.as_dvec3(), contact.fraction).as_vec3(),
-        );
-        // Rounding the stop to `f32` must not put the shape inside something that it was touching.
-        if shape != Shape::Point && fraction > 0.0 && first_contact([position; 2]).is_some() {
-            (fraction, position) = (0.0, from);
-        }
-        let normal = contact.normal.as_vec3();
-        let of_face = || {
-            let inverse =
-                object.map_or(Affine3A::IDENTITY, |(_, object)| object.transform.inverse());
-            let touch =
-                inverse.transform_point3(position - normal * normal.abs().dot(shape.reach()));
-            self.material_at(
-                touch,
-                inverse.transform_vector3(normal),
-                object.map_or(0, |(_, object)| object.part),
-            )
-        };
-        Some(Hit {
-            fraction,
-            distance: fraction * from.distance(to),
-            position,
-            normal,
-            material: contact.material.or_else(of_face),
-            object: object.map(|(id, _)| id),
-            started_inside: contact.started_inside,
-        })
-    }
-
-    /// The material of the face at a point, for solids that came without any.
-    fn material_at(&self, point: Vec3, normal: Vec3, part: u32) -> Option<u32> {
+    /// The face of a part that is at a point and faces about this way.
+    pub fn face_at(&self, point: Vec3, normal: Vec3, part: u32) -> Option<&PackedFace> {
         const NEAR: f32 = 1.0 / 64.0;
         let faces = self.model.faces();
-        let covers = |face: &&crate::PackedFace| {
+        let covers = |face: &&PackedFace| {
             face.part == part
                 && face.plane.is_none_or(|plane| plane.normal.dot(normal) > 0.5)
                 && self.model.covers(face, point, NEAR)
         };
         if part != 0 {
-            return faces.iter().find(covers).map(|face| face.material);
+            return faces.iter().find(covers);
         }
-        let mut found = None;
-        self.tree.leaves_all(Aabb::around([point]).grown(NEAR), |leaf| {
-            let listed = leaf.cell.into_iter().flat_map(|cell| &self.cells[cell as usize].faces);
-            found = listed.map(|&face| &faces[face as usize]).find(covers);
-            found.is_none()
-        });
-        found.map(|face| face.material)
+        let blocks = self.faces.index.touching(Aabb::around([point]).grown(NEAR));
+        let near = blocks.flat_map(|block| &self.faces.blocks[block as usize].summaries);
+        near.map(|summary| &faces[summary.face as usize]).find(covers)
     }
 }
 
+/// Moves a shape against the triangles of an object, as it is posed now.
+fn sweep_triangles(object: &Object, shape: Shape, [from, to]: [Vec3; 2]) -> Option<Contact> {
+    let (model, part) = (&object.model, object.model.part(object.part)?);
+    let triangle =
+        |number: u32| part.indices.start + number * 3..part.indices.start + number * 3 + 3;
+    let against = |number: u32| {
+        let (first, corners) = (triangle(number).start, object.triangles(triangle(number)).next()?);
+        Volume::Sweep { from, to, half_size: shape.reach() }
+            .may_touch(Aabb::around(corners))
+            .then_some(())?;
+        let vertex = model.indices()[first as usize];
+        let face =
+            &model.faces()[model.faces().partition_point(|face| face.vertices.end <= vertex)];
+        let is_sprite =
+            model.materials()[face.material as usize].deforms.iter().any(Deform::faces_camera);
+        let hull = Hull::of_triangle(corners.map(|corner| corner.as_dvec3()), face.material)
+            .filter(|_| !is_sprite)?;
+        hull.sweep(shape, from.as_dvec3(), to.as_dvec3())
+    };
+    let first = |best, next| earlier(best, next, |contact| contact);
+    let all = 0..part.indices.len() as u32 / 3;
+    if object.pose.is_some() || !object.transform.matrix3.determinant().is_normal() {
+        return all.map(against).fold(None, first);
+    }
+    let index = part.triangle_index.get_or_init(|| {
+        Bvh::new(Object::new(model).triangles(part.indices.clone()).map(Aabb::around))
+    });
+    let inverse = object.transform.inverse();
+    let [from, to] = [from, to].map(|end| inverse.transform_point3(end));
+    let way = Volume::Sweep { from, to, half_size: inverse.matrix3.abs() * shape.reach() };
+    index.matching(|bounds| way.may_touch(bounds)).map(against).fold(None, first)
+}
+
+fn trace_among<'a>(
+    level: Option<&Level>,
+    shape: Shape,
+    line: [Vec3; 2],
+    objects: &[(ObjectId, &'a Object)],
+) -> Option<Hit> {
+    let [from, to] = line;
+    if !(from + to + shape.reach()).is_finite() {
+        return None;
+    }
+    let first_contact = |line: [Vec3; 2]| {
+        let world = level.and_then(|level| level.collider(0)?.sweep(shape, line, None));
+        let of_object = |&(id, object): &(ObjectId, &'a Object)| {
+            let contact = match level.filter(|level| level.model == object.model) {
+                Some(_) if !object.transform.matrix3.determinant().is_normal() => None,
+                Some(level) => {
+                    level.collider(object.part)?.sweep(shape, line, Some(&object.transform))
+                }
+                None => sweep_triangles(object, shape, line),
+            };
+            Some((contact?, Some((id, object))))
+        };
+        let world = world.map(|contact| (contact, None));
+        objects
+            .iter()
+            .map(of_object)
+            .fold(world, |best, next| earlier(best, next, |(contact, _)| contact))
+    };
+    // The outside of a sealed level is solid, although no brush is there.
+    let is_solid = |leaf: &crate::Leaf| leaf.contents == Contents::Solid;
+    let is_outside =
+        level.is_some_and(|level| level.tree.leaves_all(Aabb::around([from]), is_solid));
+    let outside = Contact {
+        fraction: 0.0,
+        normal: (from - to).normalize_or(Vec3::Y).as_dvec3(),
+        material: None,
+        started_inside: true,
+    };
+    let (contact, object) = if is_outside { (outside, None) } else { first_contact(line)? };
+
+    let (mut fraction, mut position) =
+        (contact.fraction as f32, from.as_dvec3().lerp(to.as_dvec3(), contact.fraction).as_vec3());
+    // Rounding the stop to `f32` must not put the shape inside something that it was touching.
+    if shape != Shape::Point && fraction > 0.0 && first_contact([position; 2]).is_some() {
+        (fraction, position) = (0.0, from);
+    }
+    let normal = contact.normal.as_vec3();
+    let of_face = || {
+        let inverse = object.map_or(Affine3A::IDENTITY, |(_, object)| object.transform.inverse());
+        let touch = inverse.transform_point3(position - normal * normal.abs().dot(shape.reach()));
+        let part = object.map_or(0, |(_, object)| object.part);
+        Some(level?.face_at(touch, inverse.transform_vector3(normal), part)?.material)
+    };
+    Some(Hit {
+        fraction,
+        distance: fraction * from.distance(to),
+        position,
+        normal,
+        material: contact.material.or_else(of_face),
+        object: object.map(|(id, _)| id),
+        started_inside: contact.started_inside,
+    })
+}
+
 impl Scene {
-    /// Moves a shape against the level and its brush objects, where they are now.
+    /// Moves a shape against the level and every solid object, where they are now.
     pub fn trace(&self, shape: Shape, from: Vec3, to: Vec3) -> Option<Hit> {
-        let objects =
-            self.brush_objects().iter().filter_map(|&id| Some((id, self.object(id).ok()?)));
-        self.level()?.trace_among(shape, [from, to], objects)
+        let near = self.objects_in(Volume::Sweep { from, to, half_size: shape.reach() });
+        // The clip brushes of a brush object may reach past what it shows, or it may show nothing.
+        let is_brush =
+            |object: &Object| self.level().is_some_and(|level| level.model == object.model);
+        let with_object = |&id: &ObjectId| {
+            Some((id, self.object(id).ok().filter(|object| object.solid && !object.hidden)?))
+        };
+        let swept = Aabb { min: from.min(to) - shape.reach(), max: from.max(to) + shape.reach() };
+        let is_near = |(_, object): &(ObjectId, &Object)| {
+            let collider = self.level().and_then(|level| level.collider(object.part));
+            collider.is_some_and(|collider| {
+                collider.index.bounds().transformed(&object.transform).touches(swept)
+            })
+        };
+        let brushes = self.brush_objects().iter().filter_map(with_object).filter(is_near);
+        let others = near
+            .iter()
+            .filter_map(with_object)
+            .filter(|(id, object)| !is_brush(object) || !self.brush_objects().contains(id));
+        trace_among(self.level(), shape, [from, to], &brushes.chain(others).collect::<Vec<_>>())
     }
 
     /// Moves a box or ball as far as it can go, sliding along what it meets, and returns where it

@@ -135,6 +135,32 @@ impl Tree {
         }
     }
 
+    /// Whether the line between two points passes through no wall of the tree.
+    pub(crate) fn is_open_between(&self, from: Vec3, to: Vec3) -> bool {
+        let mut pending = smallvec::SmallVec::<[_; 32]>::from_slice(&[(self.root(), from, to)]);
+        while let Some((child, from, to)) = pending.pop() {
+            match child {
+                Child::Leaf(leaf) if self.leaves[leaf as usize].contents >= Contents::Sky => {
+                    return false;
+                }
+                Child::Leaf(_) => {}
+                Child::Node(node) => {
+                    let Node { plane, children } = self.nodes[node as usize];
+                    let (start, end) = (plane.distance(from), plane.distance(to));
+                    let [first, last] =
+                        [start, end].map(|height| children[usize::from(height < 0.0)]);
+                    if (start < 0.0) == (end < 0.0) {
+                        pending.push((first, from, to));
+                    } else {
+                        let crossing = from.lerp(to, start / (start - end));
+                        pending.extend([(last, crossing, to), (first, from, crossing)]);
+                    }
+                }
+            }
+        }
+        true
+    }
+
     /// Whether every leaf that the box may touch passes the test. It stops at the first that fails.
     pub(crate) fn leaves_all(&self, bounds: Aabb, mut test: impl FnMut(&Leaf) -> bool) -> bool {
         let (center, half_size) = (bounds.center(), bounds.half_size());

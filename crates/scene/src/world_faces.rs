@@ -1,10 +1,12 @@
 //! The world's faces as culling reads them: sixteen to a block, with neighbours together.
 
-use crate::LevelData;
 use crate::blocks::{BoxBlock, LANES, PlaneBlock};
 use crate::sort::BatchKey;
 use crate::zones::Zones;
+use crate::{Aabb, Bvh, Casting, LevelData, Pass};
+use fearless_simd::Simd;
 use std::collections::HashSet;
+use std::ops::Range;
 
 /// Some of the faces of one block.
 #[derive(Debug, Clone, Copy)]
@@ -13,19 +15,45 @@ pub(crate) struct FaceMask {
     pub lanes: u16,
 }
 
-/// What sorting needs of a face, kept small to spare the cache.
-#[derive(Debug, Clone, Copy, Default)]
+/// What sorting needs of a face or a piece of a large one, kept small to spare the cache.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct FaceSummary {
     pub face: u32,
     pub key: BatchKey,
-    pub triangles: u32,
+    pub indices: Range<u32>,
+}
+
+/// Each has a bit for each face of a block.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Traits {
+    /// Sight is not followed through them.
+    pub walls: u16,
+    pub take_light: u16,
+    /// They are transparent or reflect.
+    pub stand_alone: u16,
+    pub cast: u16,
+    /// Stencil volumes would get their shadows, or those on them, wrong.
+    pub need_maps: u16,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct FaceBlock {
     pub planes: PlaneBlock,
     pub boxes: BoxBlock,
+    pub traits: Traits,
     pub summaries: [FaceSummary; LANES],
+}
+
+impl FaceBlock {
+    /// One bit for each face that none of the regions hides.
+    #[inline(always)]
+    pub fn not_hidden<S: Simd>(&self, simd: S, regions: &[Aabb]) -> u64 {
+        let mut kept = 0xffff;
+        for region in regions {
+            kept &= !self.boxes.within(simd, region) | u64::from(self.traits.walls);
+        }
+        kept
+    }
 }
 
 /// Many lists of faces.
@@ -60,9 +88,8 @@ impl FaceLists {
 pub(crate) struct WorldFaces {
     pub count: u32,
     pub blocks: Vec<FaceBlock>,
-    /// For each block, the faces that sight is not followed through.
-    pub walls: Vec<u16>,
-    pub all: Vec<FaceMask>,
+    /// Of the blocks.
+    pub index: Bvh,
     pub of_cell: FaceLists,
     /// After the last zone comes a list of the faces that are in no cell.
     pub of_zone: FaceLists,
@@ -92,35 +119,56 @@ impl WorldFaces {
                 first_zones[face as usize] = first_zones[face as usize].min(zone)
             });
         }
-        let mut order: Vec<u32> = (0..)
-            .zip(faces)
-            .filter(|(_, face)| face.part == 0 && !face.indices.is_empty())
-            .map(|(number, _)| number)
-            .collect();
-        order.sort_by_key(|&face| {
+        // Each face, or each piece of a large one, with its indices and its box.
+        let drawn = (0..).zip(faces).filter(|(_, face)| face.part == 0 && !face.indices.is_empty());
+        let pieces = drawn.flat_map(|(number, face)| {
+            let whole = face.pieces.is_empty().then(|| (face.indices.clone(), face.bounds));
+            face.pieces
+                .iter()
+                .cloned()
+                .chain(whole)
+                .map(move |(indices, bounds)| (number, indices, bounds))
+        });
+        let (mut loose, mut order): (Vec<(u32, _, Aabb)>, Vec<_>) =
+            pieces.partition(|(face, ..)| first_zones[*face as usize] == no_zone);
+        order.sort_by_key(|&(face, ..)| {
             (first_zones[face as usize], faces[face as usize].plane.and_then(crate::Plane::axis))
         });
+        // Faces that no cell orders become the leaves of an adaptive tree.
+        let mut places: Vec<_> =
+            loose.iter().map(|(.., bounds)| bounds.center()).zip(0..).collect();
+        crate::model::split_by_place(&mut places, LANES, &mut |leaf| {
+            order.extend(leaf.iter().map(|&(_, piece)| std::mem::take(&mut loose[piece as usize])))
+        });
 
-        let (mut slots, mut blocks) =
-            (vec![None; faces.len()], vec![FaceBlock::default(); order.len().div_ceil(LANES)]);
-        let (linked, mut walls) =
-            (level.portals.iter().map(|portal| portal.cells).collect(), vec![0; blocks.len()]);
-        for (slot, &number) in order.iter().enumerate() {
+        let mut slots = vec![smallvec::SmallVec::<[u32; 2]>::new(); faces.len()];
+        let mut blocks = vec![FaceBlock::default(); order.len().div_ceil(LANES)];
+        let linked = level.portals.iter().map(|portal| portal.cells).collect();
+        for (slot, (number, indices, bounds)) in order.iter().cloned().enumerate() {
             let (face, block, lane) =
                 (&faces[number as usize], &mut blocks[slot / LANES], slot % LANES);
-            let key = BatchKey::new(&level.model.batches()[face.batch as usize], Some(face.batch));
+            let batch = &level.model.batches()[face.batch as usize];
             block.summaries[lane] =
-                FaceSummary { face: number, key, triangles: face.indices.len() as u32 / 3 };
-            block.boxes.set(lane, face.bounds);
+                FaceSummary { face: number, key: BatchKey::new(batch, face.batch), indices };
+            block.boxes.set(lane, bounds);
             face.plane.into_iter().for_each(|plane| block.planes.set(lane, plane));
-            walls[slot / LANES] |= u16::from(is_wall(level, &linked, number)) << lane;
-            slots[number as usize] = Some(slot as u32);
+            let (traits, is_glass, bit) =
+                (&mut block.traits, batch.pass == Pass::Transparent, |is: bool| {
+                    u16::from(is) << lane
+                });
+            traits.walls |= bit(is_wall(level, &linked, number));
+            traits.take_light |= bit(batch.takes_light);
+            traits.stand_alone |= bit(is_glass || batch.material.reflection.is_some());
+            traits.cast |= bit(batch.casting != Casting::None);
+            traits.need_maps |=
+                bit(batch.casting == Casting::Shaped || (is_glass && batch.takes_light));
+            slots[number as usize].push(slot as u32);
         }
 
         let of_cells: Vec<Vec<u32>> = level
             .cells
             .iter()
-            .map(|cell| cell.faces.iter().filter_map(|&face| slots[face as usize]).collect())
+            .map(|cell| cell.faces.iter().flat_map(|&face| slots[face as usize].clone()).collect())
             .collect();
         let mut of_zones = vec![Vec::new(); zones.count()];
         of_cells
@@ -130,19 +178,21 @@ impl WorldFaces {
         of_zones.push(
             (0..)
                 .zip(&order)
-                .filter(|(_, face)| first_zones[**face as usize] == no_zone)
+                .filter(|(_, (face, ..))| first_zones[*face as usize] == no_zone)
                 .map(|(slot, _)| slot)
                 .collect(),
         );
         let (count, of_cell, of_zone) =
             (order.len() as u32, FaceLists::new(of_cells), FaceLists::new(of_zones));
-        Self {
-            count,
-            blocks,
-            walls,
-            all: FaceLists::new([(0..count).collect()]).masks,
-            of_cell,
-            of_zone,
-        }
+        let boxes = order
+            .chunks(LANES)
+            .map(|block| block.iter().fold(Aabb::EMPTY, |all, (.., own)| all.union(*own)));
+        Self { count, blocks, index: Bvh::new(boxes), of_cell, of_zone }
+    }
+
+    /// All the faces of a block.
+    pub fn whole(&self, block: u32) -> FaceMask {
+        let count = (self.count - block * LANES as u32).min(LANES as u32);
+        FaceMask { block, lanes: ((1u32 << count) - 1) as u16 }
     }
 }

@@ -28,6 +28,8 @@ pub(crate) struct Exit {
 pub(crate) struct Zones {
     /// Each cell's zone.
     pub of_cell: Vec<u32>,
+    /// The box around each zone.
+    pub bounds: Vec<Aabb>,
     /// Grouped by the zone that they lead out of.
     exits: Vec<Exit>,
     first_exits: Vec<u32>,
@@ -108,6 +110,10 @@ impl Zones {
         }
         ways.sort_by_key(|(key, ..)| *key);
         let count = zones.of_cell.iter().max().map_or(0, |last| last + 1);
+        zones.bounds = vec![Aabb::EMPTY; count as usize];
+        for (cell, &zone) in level.cells.iter().zip(&zones.of_cell) {
+            zones.bounds[zone as usize] = zones.bounds[zone as usize].union(cell.bounds);
+        }
         let mut owners = Vec::new();
         for group in ways.chunk_by(|a, b| a.0 == b.0) {
             let ((from, into, gate, _), plane, _, corners) = group[0];

@@ -1,0 +1,185 @@
+//! The objects of a scene, kept in the forms that culling and uploading read.
+
+mod index;
+mod kinds;
+mod tree;
+
+pub use index::Index;
+pub(crate) use index::{Share, SpatialIndex, test_each};
+pub(crate) use kinds::{Kind, Kinds};
+
+use crate::handle::Arena;
+use crate::{Aabb, Handle, Model, Pose, StaleHandle};
+use glam::{Affine3A, Vec3};
+
+/// A handle to an object in a [`Scene`](crate::Scene).
+pub type ObjectId = Handle<Object>;
+
+/// A model placed in a scene. Objects that show the same part of a model are drawn instanced.
+#[derive(Debug, Clone)]
+pub struct Object {
+    /// Its geometry.
+    pub model: Model,
+    /// Which part of the model shows.
+    pub part: u32,
+    /// From the model's space to the scene's. One that is not finite draws nothing.
+    pub transform: Affine3A,
+    /// Moves the vertices that have [`Influence`](crate::Influence)s.
+    pub pose: Option<Pose>,
+    /// Metres from the eye to its middle past which it is not drawn.
+    pub max_distance: f32,
+    /// Multiplies its colour, of 255. Alpha fades only transparent materials.
+    pub tint: [u8; 4],
+    /// Added to the frame that its textures show.
+    pub frame: u8,
+    /// A hidden object is not drawn, casts no shadow and is not found by queries.
+    pub hidden: bool,
+    /// Whether it casts shadows.
+    pub casts_shadow: bool,
+    /// Whether rays and moving shapes meet it.
+    pub solid: bool,
+}
+
+impl Object {
+    /// Part 0 of the model, at the origin.
+    pub fn new(model: &Model) -> Self {
+        Self {
+            model: model.clone(),
+            part: 0,
+            transform: Affine3A::IDENTITY,
+            pose: None,
+            max_distance: f32::INFINITY,
+            tint: [255; 4],
+            frame: 0,
+            hidden: false,
+            casts_shadow: true,
+            solid: true,
+        }
+    }
+
+    /// The same object, moved to a position in metres.
+    pub fn at(mut self, position: Vec3) -> Self {
+        self.transform.translation = position.into();
+        self
+    }
+
+    /// The box around it in the scene.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let own = match &self.pose {
+            Some(pose) => self.model.posed_bounds(self.part, pose),
+            None => self.model.bounds(self.part),
+        };
+        own.transformed(&self.transform)
+    }
+
+    /// The corners of some of its model's triangles, where they now are in the scene.
+    pub(crate) fn triangles(
+        &self,
+        indices: std::ops::Range<u32>,
+    ) -> impl Iterator<Item = [Vec3; 3]> {
+        let triangles =
+            self.model.indices()[indices.start as usize..indices.end as usize].as_chunks();
+        let corner =
+            |index| self.transform.transform_point3(self.model.position(index, self.pose.as_ref()));
+        triangles.0.iter().map(move |triangle| triangle.map(corner))
+    }
+}
+
+/// All that culling reads of most objects, in half a cache line.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Placement {
+    pub center: Vec3,
+    pub kind: u32,
+    pub half_size: Vec3,
+    /// The most that its transform stretches anything.
+    pub scale: f32,
+}
+
+impl Placement {
+    #[inline(always)]
+    pub fn bounds(&self) -> Aabb {
+        Aabb { min: self.center - self.half_size, max: self.center + self.half_size }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Objects {
+    pub all: Arena<Object>,
+    /// By slot.
+    pub placements: Vec<Placement>,
+    /// By slot: the low bits of the revision of its last change.
+    pub stamps: Vec<u32>,
+    pub kinds: Kinds,
+    pub index: SpatialIndex,
+    /// The slots of the latest changes, and how many came before them.
+    journal: Vec<u32>,
+    forgotten: u64,
+}
+
+impl Objects {
+    pub fn insert(&mut self, object: Object) -> ObjectId {
+        let kind = self.kinds.acquire(&object);
+        let id = self.all.insert(object);
+        self.placements.resize(self.all.slots(), Placement::default());
+        self.stamps.resize(self.all.slots(), 0);
+        self.placements[id.slot as usize].kind = kind;
+        id
+    }
+
+    pub fn remove(&mut self, id: ObjectId) -> Result<Object, StaleHandle> {
+        let object = self.all.remove(id)?;
+        self.index.remove(id.slot, &self.placements);
+        self.kinds.release(self.placements[id.slot as usize].kind);
+        Ok(object)
+    }
+
+    /// Takes in a new or changed object, and returns its box if it shows.
+    #[inline]
+    pub fn refresh(&mut self, slot: u32) -> Option<Aabb> {
+        let ((_, object), old) = (self.all.at(slot)?, self.placements[slot as usize]);
+        let (bounds, axes) = (object.bounds(), object.transform.matrix3);
+        let mut kind = old.kind;
+        if !self.kinds[kind].fits(object) {
+            kind = self.kinds.acquire(object);
+            self.kinds.release(old.kind);
+        }
+        let scale = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.length_squared());
+        self.placements[slot as usize] = Placement {
+            center: bounds.center(),
+            kind,
+            half_size: bounds.half_size(),
+            scale: Vec3::from(scale).max_element().sqrt(),
+        };
+        let shows = !object.hidden && bounds.is_valid();
+        if shows {
+            self.index.place(slot, old.center, &self.placements);
+        } else {
+            self.index.remove(slot, &self.placements);
+        }
+
+        // Past this length, reading the journal would be slower than reading everything.
+        if self.journal.len() > (self.all.slots() * 2).max(4096) {
+            self.forgotten += self.journal.drain(..self.journal.len() / 2).len() as u64;
+        }
+        self.journal.push(slot);
+        self.stamps[slot as usize] = self.revision() as u32;
+        shows.then_some(bounds)
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.forgotten + self.journal.len() as u64
+    }
+
+    /// The objects that changed after a revision, each once; all of them if it is not remembered.
+    pub fn changed_since(&self, revision: u64) -> impl Iterator<Item = (ObjectId, &Object)> {
+        let known = revision.checked_sub(self.forgotten);
+        let latest = known.and_then(|start| self.journal.get(start as usize..));
+        let last_changes = (revision + 1..)
+            .zip(latest.unwrap_or_default())
+            .filter(|(revision, slot)| self.stamps[**slot as usize] == *revision as u32);
+        let all = latest.is_none().then(|| self.all.iter());
+        last_changes.filter_map(|(_, &slot)| self.all.at(slot)).chain(all.into_iter().flatten())
+    }
+}
