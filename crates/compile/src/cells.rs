@@ -100,17 +100,21 @@ pub(crate) fn assemble(
         in_cells.iter().for_each(|&cell| cells[cell as usize].faces.push(face));
     }
     BareLevel {
-        solid_faces: (0..)
-            .zip(&placed)
-            .filter(|(_, (_, built))| built.is_solid)
-            .map(|(face, _)| face)
-            .collect(),
-        faces: placed.into_iter().map(|(_, built)| built.face).collect(),
         tree: partition.tree.for_level(&leaves),
         portals: partition.openings.iter().filter_map(portal).collect(),
         cells,
-        pvs: None,
-        solids: shapes.all.iter().filter_map(solid).collect(),
         sealed: *sealed,
+        ..without_cells(shapes, placed.into_iter().map(|(_, built)| built).collect())
+    }
+}
+
+/// A level of just faces and volumes.
+pub(crate) fn without_cells(shapes: &Shapes, faces: Vec<Built>) -> BareLevel {
+    let solid_faces = (0..).zip(&faces).filter(|(_, built)| built.is_solid).map(|(face, _)| face);
+    BareLevel {
+        solid_faces: solid_faces.collect(),
+        faces: faces.into_iter().map(|built| built.face).collect(),
+        solids: shapes.all.iter().filter_map(solid).collect(),
+        ..BareLevel::default()
     }
 }

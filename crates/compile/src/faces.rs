@@ -6,7 +6,7 @@ use crate::partition::Partition;
 use crate::shapes::{Piece, Shapes};
 use crate::triangulate::{Junctions, triangles};
 use crate::weld::Welder;
-use crate::{Brush, Error, Fill, Mesh, Progress, Side, Surface};
+use crate::{Brush, Error, Fill, Mesh, Progress, Side, Step, Surface};
 use embrasure_scene::{Face, Vertex};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -30,7 +30,7 @@ pub fn shaded(vertex: Vertex) -> Vertex {
 fn visible_pieces(
     shapes: &Shapes,
     boundary: &[Piece],
-    reachable: &Partition,
+    reachable: Option<&Partition>,
     progress: &Progress,
 ) -> Vec<Piece> {
     let is_drawn = |piece: &Piece| {
@@ -51,7 +51,8 @@ fn visible_pieces(
             .flat_map(|piece| exposed(shapes, piece, |_| true))
     });
     let is_seen = |piece: &Piece| {
-        shapes.all[piece.shape as usize].brush.part != 0 || reachable.is_seen(shapes, piece)
+        shapes.all[piece.shape as usize].brush.part != 0
+            || reachable.is_none_or(|reachable| reachable.is_seen(shapes, piece))
     };
     structural.chain(others).filter(is_seen).collect()
 }
@@ -133,10 +134,11 @@ fn part_faces(shapes: &Shapes, groups: &[Vec<&Piece>]) -> Vec<Face> {
 pub(crate) fn build(
     shapes: &Shapes,
     boundary: &[Piece],
-    reachable: &Partition,
+    reachable: Option<&Partition>,
     meshes: &[Mesh],
     progress: &Progress,
 ) -> Result<Vec<Built>, Error> {
+    progress.begin(Step::Faces, 1);
     let pieces = visible_pieces(shapes, boundary, reachable, progress);
     progress.check()?;
     let mut keyed: Vec<_> =

@@ -81,16 +81,25 @@ impl Error {
     }
 }
 
-/// Which stages run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Which stages run, and how well.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
+    /// Whether to build the tree and its portals. Without them, as suits open terrain, a level has
+    /// no cells and no PVS, and cannot leak.
+    pub bsp: bool,
     /// Whether to compute the PVS. A level that is not sealed never gets one.
     pub vis: bool,
+    /// Whether to bake the source's lighting, if it has any.
+    pub light: bool,
+    /// Whether to bake quickly and roughly, for editing.
+    pub draft: bool,
+    /// Metres along a lightmap texel, in place of what the source asks for.
+    pub texel_size: Option<f32>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { vis: true }
+        Self { bsp: true, vis: true, light: true, draft: false, texel_size: None }
     }
 }
 
@@ -101,28 +110,24 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
     let (shapes, skipped) = shapes::Shapes::new(&source.brushes);
     let boundary = csg::structural_boundary(&shapes, progress)?;
 
-    progress.begin(Step::Tree, 1);
-    let filled = fill::fill_outside(&shapes, boundary, &source.occupants, progress)?;
+    let (mut level, leak, buried) = if options.bsp {
+        progress.begin(Step::Tree, 1);
+        let filled = fill::fill_outside(&shapes, boundary, &source.occupants, progress)?;
+        let pockets = pockets::find(&shapes, &filled, progress)?;
+        let reachable = pockets.as_ref().map_or(&filled.partition, |pockets| &pockets.reachable);
+        let faces =
+            faces::build(&shapes, &filled.boundary, Some(reachable), &source.meshes, progress)?;
+        let mut level = cells::assemble(&shapes, &filled, faces);
+        level.solids.extend(pockets.into_iter().flat_map(|pockets| pockets.solids));
+        (level, filled.leak, filled.buried)
+    } else {
+        let faces = faces::build(&shapes, &boundary, None, &source.meshes, progress)?;
+        (cells::without_cells(&shapes, faces), None, Vec::new())
+    };
+    let mut seconds = Seconds { bsp: start.elapsed().as_secs_f64(), ..Seconds::default() };
 
-    let pockets = pockets::find(&shapes, &filled, progress)?;
-
-    progress.begin(Step::Faces, 1);
-    let reachable = pockets.as_ref().map_or(&filled.partition, |pockets| &pockets.reachable);
-    let faces = faces::build(&shapes, &filled.boundary, reachable, &source.meshes, progress)?;
-    let mut level = cells::assemble(&shapes, &filled, faces);
-    level.solids.extend(pockets.into_iter().flat_map(|pockets| pockets.solids));
-    let bsp = start.elapsed().as_secs_f64();
-
-    let mut vis = 0.0;
-    if options.vis && level.sealed {
-        level.pvs = Some(visibility(level.cells.len(), &level.portals, progress)?);
-        vis = start.elapsed().as_secs_f64() - bsp;
+    if options.vis {
+        seconds.vis = level.add_visibility(progress)?;
     }
-    Ok(Compiled {
-        level,
-        leak: filled.leak,
-        skipped,
-        buried: filled.buried,
-        seconds: Seconds { bsp, vis },
-    })
+    Ok(Compiled { level, leak, skipped, buried, seconds })
 }

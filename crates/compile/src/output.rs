@@ -1,5 +1,6 @@
 //! What a compile gives back.
 
+use crate::{Error, Progress, visibility};
 use embrasure_scene::{
     Cell, Face, Invalid, LevelData, Material, Model, ModelData, Portal, Pvs, Solid, Texture, Tree,
 };
@@ -27,6 +28,16 @@ pub struct BareLevel {
 }
 
 impl BareLevel {
+    /// Computes the PVS, if it is sealed and has none yet. Returns the seconds that took.
+    pub fn add_visibility(&mut self, progress: &Progress) -> Result<f64, Error> {
+        if !self.sealed || self.pvs.is_some() {
+            return Ok(0.0);
+        }
+        let start = std::time::Instant::now();
+        self.pvs = Some(visibility(self.cells.len(), &self.portals, progress)?);
+        Ok(start.elapsed().as_secs_f64())
+    }
+
     /// Adds the materials that the sides refer to, and their textures.
     pub fn with_materials(
         self,
@@ -73,6 +84,8 @@ pub struct Seconds {
     pub bsp: f64,
     /// The PVS.
     pub vis: f64,
+    /// Lightmaps and the light grid.
+    pub light: f64,
 }
 
 /// The result of [`compile`](crate::compile).

@@ -16,6 +16,8 @@ pub enum Step {
     Faces,
     /// Computing the PVS.
     Visibility,
+    /// Baking light.
+    Light,
 }
 
 /// Shared between a compile and the threads that watch or stop it.
@@ -30,8 +32,9 @@ pub struct Progress {
 impl Progress {
     /// The current step, and how much of it is done from 0 to 1.
     pub fn get(&self) -> (Step, f32) {
-        let step = [Step::Reading, Step::Csg, Step::Tree, Step::Faces, Step::Visibility]
-            [self.step.load(Relaxed)];
+        let step =
+            [Step::Reading, Step::Csg, Step::Tree, Step::Faces, Step::Visibility, Step::Light]
+                [self.step.load(Relaxed)];
         (step, (self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32).min(1.0))
     }
 

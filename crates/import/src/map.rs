@@ -9,12 +9,12 @@ mod wads;
 use crate::bundle::Bundle;
 use crate::level_file::LevelFile;
 use crate::search::Search;
-use crate::{Cause, Error, LoadOptions, Report};
-use embrasure_compile::{Compiled, Seconds, Source};
+use crate::{Cause, Error, LoadOptions, Loaded, Report};
+use embrasure_compile::{Compiled, Options, Progress, Seconds, Source};
 use embrasure_formats::map::Map;
 use embrasure_scene::{Entity, map_space};
 use glam::{DVec3, Vec3};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A map that has been compiled.
 #[derive(Debug, Clone)]
@@ -26,9 +26,31 @@ pub struct CompiledMap {
     pub seconds: Seconds,
     /// Warnings, a leak among them, and missing textures.
     pub report: Report,
+    /// The WADs, archives, images and scripts that were read for it, to watch beside the map.
+    pub files_read: Vec<PathBuf>,
 }
 
 impl CompiledMap {
+    /// Runs the stages after the tree that `options` asks for and that have not run yet. An editor
+    /// can so compile without them, show the [`level`](Self::level), and add them on another thread.
+    /// If it is cancelled, the stages that were finished are kept.
+    pub fn finish(
+        &mut self,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<(), embrasure_compile::Error> {
+        if options.vis {
+            self.seconds.vis += self.file.level.add_visibility(progress)?;
+        }
+        Ok(())
+    }
+
+    /// The level as it stands, ready to draw.
+    pub fn level(&self) -> Result<Loaded, Box<dyn std::error::Error + Send + Sync>> {
+        let mut report = self.report.clone();
+        Ok(Loaded { level: self.file.clone().into_level(&mut report)?, report })
+    }
+
     /// Whether walls close it off from the outside.
     pub fn is_sealed(&self) -> bool {
         self.file.level.sealed
@@ -123,19 +145,19 @@ pub(crate) fn compile(
         .filter_map(|number| Some((number, occupant(&entities[number])?)))
         .unzip();
 
-    let wads = wads::load(&entities[0], search, &mut report);
+    let (wads, mut files_read) = wads::load(&entities[0], search, &mut report);
     let mut bundle = Bundle::new(&search.files, &wads, &mut report)?;
     let mut geometry = brushes::convert(&sources, &mut entities, &textures, &mut bundle)?;
     let files = bundle.finish();
     geometry.source.occupants = occupants;
     let lines: Vec<u32> = sources.into_iter().map(|source| source.line).collect();
 
-    let run =
-        |source: &Source| embrasure_compile::compile(source, &options.compile, &options.progress);
+    let first_stage = Options { vis: false, light: false, ..options.compile };
+    let run = |source: &Source| embrasure_compile::compile(source, &first_stage, &options.progress);
     let with_barriers = geometry.with_barriers().as_ref().map(run).transpose()?;
     // Invisible brushes stop sight only in a level that they are needed to seal.
     let Compiled { level, leak, skipped, buried, seconds } = match with_barriers {
-        Some(compiled) if compiled.level.sealed => compiled,
+        Some(compiled) if compiled.level.sealed || !first_stage.bsp => compiled,
         leaking => {
             let walled = run(&geometry.source)?;
             leaking.filter(|_| !walled.level.sealed).unwrap_or(walled)
@@ -168,13 +190,17 @@ pub(crate) fn compile(
             lines[owner],
             entities[owner].class()
         ));
-    } else if !level.sealed {
+    } else if !level.sealed && first_stage.bsp {
         report.warn("no entity stands in open space, so the map cannot be sealed".into());
     }
-    Ok(CompiledMap {
+    files_read.sort();
+    let mut compiled = CompiledMap {
         file: LevelFile { level, entities, materials: geometry.materials, files },
         leak_trail,
         seconds,
         report,
-    })
+        files_read,
+    };
+    compiled.finish(&options.compile, &options.progress)?;
+    Ok(compiled)
 }

@@ -6,10 +6,15 @@ use embrasure_formats::miptex::Wad;
 use embrasure_formats::{find_path, read_file};
 use embrasure_scene::Entity;
 use rayon::prelude::*;
+use std::path::PathBuf;
+
+fn by_path(written: &str, search: &Search) -> Option<PathBuf> {
+    find_path(search.folder.as_ref()?, written)
+}
 
 /// By its path from the map's folder, then in the search path: by its path, then its file name.
 fn find(written: &str, search: &Search) -> Result<Option<Vec<u8>>, Cause> {
-    if let Some(path) = search.folder.as_ref().and_then(|folder| find_path(folder, written)) {
+    if let Some(path) = by_path(written, search) {
         return Ok(Some(read_file(&path)?));
     }
     let name = written.rsplit(['/', '\\', ':']).next().unwrap_or(written);
@@ -23,8 +28,13 @@ fn find(written: &str, search: &Search) -> Result<Option<Vec<u8>>, Cause> {
     Ok(places.iter().find_map(|place| search.files.read(place).transpose()).transpose()?)
 }
 
-/// Those given as data, then those of the `wad` key. A later one overrides an earlier one.
-pub(super) fn load(world: &Entity, search: &Search, report: &mut Report) -> Vec<Wad> {
+/// Those given as data, then those of the `wad` key. A later one overrides an earlier one. With
+/// them come the paths of those that are not in the search path.
+pub(super) fn load(
+    world: &Entity,
+    search: &Search,
+    report: &mut Report,
+) -> (Vec<Wad>, Vec<PathBuf>) {
     let key = world.get("wad").or(world.get("_wad")).unwrap_or_default();
     let mut seen = std::collections::HashSet::new();
     let names: Vec<&str> = key
@@ -46,5 +56,5 @@ pub(super) fn load(world: &Entity, search: &Search, report: &mut Report) -> Vec<
             Err(cause) => _ = report.warn(format!("WAD {name:?} is not used: {cause}")),
         }
     }
-    wads
+    (wads, names.iter().filter_map(|name| by_path(name, search)).collect())
 }
