@@ -20,6 +20,19 @@ pub enum Step {
     Light,
 }
 
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Reading => "reading",
+            Self::Csg => "cutting brushes",
+            Self::Tree => "building the tree",
+            Self::Faces => "making faces",
+            Self::Visibility => "computing visibility",
+            Self::Light => "baking light",
+        })
+    }
+}
+
 /// Shared between a compile and the threads that watch or stop it.
 #[derive(Debug, Default)]
 pub struct Progress {
