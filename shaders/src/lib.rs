@@ -1,32 +1,66 @@
 //! Embrasure's WGSL: one file for each pass, and the parts they share.
 //!
-//! A surface shader is [`SHARED`], then one pass, then a few lines that the renderer writes for a
-//! material. Those lines declare the stages' textures and define:
+//! A surface shader is [`SURFACE`] and a few lines that the renderer writes for a material. Those
+//! declare the stages' textures and define:
 //!
-//! - `const LIT: bool` and `const STYLED: bool`;
 //! - `fn deformed(corner: Corner) -> Corner`, which calls the functions of `deform.wgsl`;
-//! - `fn stack_stages(s: Surface) -> Stack`, which calls those of `stage.wgsl`.
+//! - `fn framed(layers: vec2u, frame: u32) -> vec2u`, which picks the frames of animated textures;
+//! - `fn cut_holes(s: Surface)`, which discards what the first stage does;
+//! - `fn stack_stages(s: Surface, front: bool) -> Stack`, which calls those of `stage.wgsl`.
 //!
-//! Every choice is passed as a constant, so the driver keeps only the code that the material uses.
+//! Software drivers pay for branches that are not taken, so [`select`] removes what a draw does
+//! not need.
 
-/// Bindings, the vertex stage, material stages and lighting.
-pub const SHARED: &str = concat!(
+/// Everything that a material's lines build on. Entry points: `vertex`, and `opaque`, `holes`,
+/// `over`, `tint` or `collect`.
+pub const SURFACE: &str = concat!(
     include_str!("bindings.wgsl"),
     include_str!("vertex.wgsl"),
     include_str!("deform.wgsl"),
     include_str!("stage.wgsl"),
-    include_str!("phong.wgsl"),
+    include_str!("light.wgsl"),
+    include_str!("shadow.wgsl"),
+    include_str!("finish.wgsl"),
+    include_str!("fog.wgsl"),
+    include_str!("solid.wgsl"),
+    include_str!("transparent.wgsl"),
+    include_str!("fragment_lists.wgsl"),
 );
 
-/// The solid pass. Entry point: `opaque`.
-pub const SOLID: &str = include_str!("solid.wgsl");
+/// Stencil shadow volumes. Entry points: `volume` with `nothing`, and `cover` with `mark`.
+pub const VOLUMES: &str = concat!(
+    include_str!("bindings.wgsl"),
+    include_str!("cover.wgsl"),
+    include_str!("volumes.wgsl")
+);
 
-/// The sky pass. Entry point: `opaque`.
-pub const SKY: &str = include_str!("sky.wgsl");
+/// Blends each pixel's list of fragments. Entry points: `cover`, and `over` or `tint`.
+pub const UNTANGLE: &str = concat!(
+    include_str!("bindings.wgsl"),
+    include_str!("cover.wgsl"),
+    include_str!("fragment_lists.wgsl"),
+    include_str!("untangle.wgsl"),
+);
 
-/// The transparent pass. Entry points: `over` and `tint`.
-pub const TRANSPARENT: &str = include_str!("transparent.wgsl");
+/// Copies a frame into a target. Entry points: `cover`, and `copy`, `to_linear`, `to_gamma` or
+/// `overdraw`.
+pub const CONVERT: &str = concat!(include_str!("cover.wgsl"), include_str!("convert.wgsl"));
 
-/// A whole shader that copies a frame into a target of the other colour space.
-/// Entry points: `vertex`, and `to_linear` or `to_gamma`.
-pub const CONVERT: &str = include_str!("convert.wgsl");
+/// Writes changed objects to their places. Entry point: `scatter`.
+pub const SCATTER: &str = include_str!("scatter.wgsl");
+
+/// Plain WGSL from a text with `#if`, `#else` and `#endif` lines. `#if A B` holds if either is set.
+pub fn select(text: &str, is_set: impl Fn(&str) -> bool) -> String {
+    let (mut kept, mut conditions) = (String::with_capacity(text.len()), Vec::new());
+    for line in text.lines() {
+        let mut words = line.split_whitespace();
+        match words.next() {
+            Some("#if") => conditions.push(words.any(&is_set)),
+            Some("#else") => conditions.last_mut().into_iter().for_each(|holds| *holds ^= true),
+            Some("#endif") => _ = conditions.pop(),
+            _ if conditions.contains(&false) => {}
+            _ => kept.extend([line, "\n"]),
+        }
+    }
+    kept
+}

@@ -15,6 +15,8 @@ const COORDS_REFLECTION = 1u;
 const COORDS_PROJECTED = 2u;
 const COORDS_CLOUDS = 3u;
 const COORDS_DOME = 4u;
+const COORDS_SECOND = 5u;
+const COORDS_PANORAMA = 6u;
 
 fn coords(s: Surface, stage: u32, kind: u32) -> vec2f {
     let projection = batch.stages[stage].projection;
@@ -23,7 +25,7 @@ fn coords(s: Surface, stage: u32, kind: u32) -> vec2f {
             return 0.5 - 0.5 * reflect(normalize(s.relative), normalize(s.normal.xyz)).zy;
         }
         case COORDS_PROJECTED: {
-            let position = s.relative + frame.eye;
+            let position = s.relative + lens.eye;
             return vec2f(dot(position, projection[0].xyz), dot(position, projection[1].xyz));
         }
         case COORDS_CLOUDS: {
@@ -37,6 +39,11 @@ fn coords(s: Surface, stage: u32, kind: u32) -> vec2f {
             let direction = normalize(s.relative * vec3f(1.0, 3.0, 1.0));
             return vec2f(direction.x, -direction.z) * 3.0;
         }
+        case COORDS_PANORAMA: {
+            let d = s.relative;
+            return vec2f(atan2(d.x, -d.z), atan2(length(d.xz), d.y) * 2.0) / TAU + vec2f(0.5, 0.0);
+        }
+        case COORDS_SECOND: { return s.coords.zw; }
         default: { return s.coords.xy; }
     }
 }
@@ -52,7 +59,7 @@ fn sway(stage: u32, cycles: vec2f) -> vec2f {
 }
 
 fn turbulence(s: Surface, stage: u32) -> vec2f {
-    let position = s.relative + frame.eye;
+    let position = s.relative + lens.eye;
     return sway(stage, vec2f(position.x + position.y, -position.z) / 32.0);
 }
 
@@ -64,39 +71,43 @@ fn layer(s: Surface, stage: u32) -> u32 {
     return (s.numbers[stage / 4u] >> (stage % 4u * 8u)) & 255u;
 }
 
-struct BoxPoint {
-    uv: vec2f,
-    side: u32,
-}
-
-fn box_point(d: vec3f) -> BoxPoint {
+// Which side of a box a direction meets.
+fn box_side(d: vec3f) -> u32 {
     let size = abs(d);
-    var point = BoxPoint(vec2f(-d.x * sign(d.z), -d.y) / size.z, select(5u, 4u, d.z > 0.0));
-    if size.x >= size.y && size.x >= size.z {
-        point = BoxPoint(vec2f(d.z * sign(d.x), -d.y) / size.x, select(1u, 0u, d.x > 0.0));
-    } else if size.y >= size.z {
-        point = BoxPoint(vec2f(d.z, d.x * sign(d.y)) / size.y, select(3u, 2u, d.y > 0.0));
-    }
-    point.uv = point.uv * 0.5 + 0.5;
-    return point;
+    let other = select(4u + u32(d.z < 0.0), 2u + u32(d.y < 0.0), size.y >= size.z);
+    return select(other, u32(d.x < 0.0), size.x >= size.y && size.x >= size.z);
 }
 
-// The coordinates jump at the box's edges, so their derivatives cannot choose the mip level.
-fn box_level(width: u32) -> f32 {
-    return max(log2(f32(width) * 0.5 * frame.pixel_angle), 0.0);
+// A position as one side's camera sees it: right, down and ahead.
+fn on_side(d: vec3f, side: u32) -> vec3f {
+    let way = select(1.0, -1.0, (side & 1u) == 1u);
+    let other = select(vec3f(-d.x * way, -d.y, d.z * way), vec3f(d.z, d.x * way, d.y * way), side < 4u);
+    return select(other, vec3f(d.z * way, -d.y, d.x * way), side < 2u);
+}
+
+fn box_coords(d: vec3f) -> vec2f {
+    let seen = on_side(d, box_side(d));
+    return seen.xy / seen.z * 0.5 + 0.5;
+}
+
+// The coordinates of boxes and panoramas jump, so their derivatives cannot choose the mip level.
+fn sky_level(texels_a_radian: f32) -> f32 {
+    return max(log2(texels_a_radian * lens.pixel_size), 0.0);
 }
 
 fn lightmap_texel(uv: vec2f) -> vec3f {
-    return textureSample(lightmap, lightmap_sampler, uv).rgb * (255.0 / 128.0);
+    return textureSample(lightmap, flat_sampler, uv).rgb * (255.0 / 128.0);
 }
 
 fn steady_light(s: Surface) -> vec3f {
     return lightmap_texel(s.coords.zw);
 }
 
+#if STYLED
 fn styled_light(s: Surface, index: u32) -> vec3f {
     return lightmap_texel(s.coords.zw + vec2f(s.normal.w * f32(index), 0.0)) * s.styles[index];
 }
+#endif
 
 const TINT_IGNORE = 0u;
 const TINT_MULTIPLY = 1u;
@@ -110,8 +121,14 @@ fn vertex_tint(s: Surface, kind: u32) -> vec4f {
     }
 }
 
-fn tinted(s: Surface, texel: vec4f, color: u32, alpha: u32) -> vec4f {
-    return texel * vec4f(vertex_tint(s, color).rgb, vertex_tint(s, alpha).a);
+fn distance_fade(s: Surface, stage: u32) -> f32 {
+    return saturate(length(s.relative) / batch.stages[stage].fade.x);
+}
+
+fn highlight_fade(s: Surface, stage: u32) -> f32 {
+    let from_light = normalize(s.relative + lens.eye - batch.stages[stage].fade);
+    let aim = saturate(-dot(reflect(from_light, normalize(s.normal.xyz)), normalize(s.relative)));
+    return aim * aim * aim * aim;
 }
 
 const FACTOR_ZERO = 0u;
@@ -147,6 +164,6 @@ fn blended(beneath: Stack, color: vec4f, over: u32, under: u32) -> Stack {
 }
 
 fn reaches_threshold(stage: u32, color: vec4f) -> bool {
-    return color.a >= batch.stages[stage].alpha_threshold.x;
+    return color.a >= batch.stages[stage].alpha_threshold;
 }
 

@@ -1,10 +1,10 @@
-//! The one conversion from a scene's colour space to a target of the other.
+//! Copies a frame into a target that the passes cannot draw into themselves.
 
-use crate::attachments::cleared;
+use crate::attachments::{color, set_viewport};
 use crate::layouts::bind_group;
-use crate::{Error, Target};
+use crate::pipelines::{Chore, Formats, Recipe};
+use crate::{Error, Renderer, Target};
 use embrasure_scene::ColorSpace;
-use std::collections::HashMap;
 use wgpu::TextureFormat;
 
 /// The format that stores colours as displayed and blends them in this space.
@@ -20,64 +20,56 @@ pub(crate) fn space_of(format: TextureFormat) -> Result<ColorSpace, Error> {
     use TextureFormat::*;
     match format {
         Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm => Ok(ColorSpace::Gamma),
-        Rgba8UnormSrgb | Bgra8UnormSrgb | Rgba16Float => Ok(ColorSpace::Linear),
+        Rgba8UnormSrgb | Bgra8UnormSrgb | Rg11b10Ufloat | Rgba16Float | Rgba32Float => {
+            Ok(ColorSpace::Linear)
+        }
         _ => Err(Error::UnsupportedFormat(format)),
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Converter(HashMap<TextureFormat, wgpu::RenderPipeline>);
+/// The format that the passes draw into: the target's, if that blends in the scene's space.
+pub(crate) fn drawing_format(
+    space: ColorSpace,
+    target: TextureFormat,
+) -> Result<TextureFormat, Error> {
+    Ok(match target {
+        _ if space_of(target)? != space => native_format(space),
+        // Not every device can blend or multisample these.
+        TextureFormat::Rg11b10Ufloat | TextureFormat::Rgba32Float => TextureFormat::Rgba16Float,
+        _ => target,
+    })
+}
 
-impl Converter {
-    /// Copies `picture`, which was drawn in `space`, over the whole target.
-    pub fn run(
+impl Renderer {
+    /// `entry_point` is one of `convert.wgsl`.
+    pub(crate) fn convert(
         &mut self,
-        device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        (picture, space): (&wgpu::TextureView, ColorSpace),
+        picture: &wgpu::TextureView,
+        entry_point: &'static str,
         target: &Target,
     ) {
-        let pipeline =
-            self.0.entry(target.format).or_insert_with(|| build(device, space, target.format));
+        let formats =
+            Formats { color: Some(target.format), depth: None, samples: target.samples() };
+        let recipe = Recipe::covering(embrasure_shaders::CONVERT, Some((entry_point, None)));
+        let pipeline = self
+            .pipelines
+            .chore(Chore::Convert(entry_point), formats, |device| recipe.build(device, formats));
         let group = bind_group(
-            device,
+            &self.device,
             &pipeline.get_bind_group_layout(0),
             [wgpu::BindingResource::TextureView(picture)],
         );
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("convert"),
-            color_attachments: &[cleared(&target.view, wgpu::Color::TRANSPARENT)],
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
+        let load = if target.is_whole() {
+            wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
+        } else {
+            wgpu::LoadOp::Load
+        };
+        let mut pass =
+            self.timer.begin(encoder, "copy to target", Some(color(&target.view, load)), None);
+        set_viewport(&mut pass, target.rect());
+        pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
     }
-}
-
-fn build(device: &wgpu::Device, from: ColorSpace, format: TextureFormat) -> wgpu::RenderPipeline {
-    let source = wgpu::ShaderSource::Wgsl(embrasure_shaders::CONVERT.into());
-    let module = &device
-        .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("convert"), source });
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("convert"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(if from == ColorSpace::Gamma { "to_linear" } else { "to_gamma" }),
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
 }

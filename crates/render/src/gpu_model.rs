@@ -1,11 +1,12 @@
-//! A model's buffers, textures and bind groups, uploaded once.
+//! A model's buffers and bind groups, uploaded once.
 
-use crate::layouts::{Layouts, bind_group};
-use crate::pipelines::{Pipelines, ShapeId};
-use crate::uniforms::BatchState;
-use crate::{Error, mipmaps};
-use embrasure_scene::{ColorSpace, Material, Model, Source, Stage, TextureGroup};
-use rayon::prelude::*;
+use crate::batch_state::BatchState;
+use crate::layouts::{bind_group, stretch};
+use crate::pipelines::ShapeId;
+use crate::{Error, Renderer};
+use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages};
 
@@ -19,171 +20,103 @@ pub(crate) struct GpuBatch {
 pub(crate) struct GpuModel {
     pub vertices: wgpu::Buffer,
     pub layers: wgpu::Buffer,
+    pub influences: Option<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
     /// A [`BatchState`] for each batch.
     pub states: wgpu::Buffer,
+    /// If they change, the bits of the time that they were last written for.
+    pub time: Option<AtomicU64>,
     pub batches: Vec<GpuBatch>,
-    pub is_animated: bool,
 }
 
-pub(crate) fn batch_states(model: &Model, time: f64) -> impl Iterator<Item = BatchState> {
+pub(crate) fn batch_states(model: &Model, time: f64) -> Vec<BatchState> {
     model
         .batches()
         .iter()
-        .map(move |batch| BatchState::new(&batch.material, model.texture_groups(), time))
+        .map(|batch| BatchState::new(&batch.material, model.texture_groups(), time))
+        .collect()
 }
 
-/// What an upload needs.
-pub(crate) struct Uploader<'a> {
-    pub device: &'a wgpu::Device,
-    pub queue: &'a wgpu::Queue,
-    pub layouts: &'a Layouts,
-    pub space: ColorSpace,
+fn buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    label: &'static str,
+    items: &[T],
+    usage: BufferUsages,
+) -> Result<wgpu::Buffer, Error> {
+    let contents = bytemuck::cast_slice(items);
+    Error::check_limit(label, contents.len() as u64, device.limits().max_buffer_size)?;
+    Ok(device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents,
+        usage,
+    }))
 }
 
-impl Uploader<'_> {
-    pub fn upload(&self, model: &Model, pipelines: &mut Pipelines) -> Result<GpuModel, Error> {
-        let arrays = model.texture_groups().iter().map(|group| self.texture_array(model, group));
+impl Renderer {
+    pub(crate) fn uploaded(
+        &mut self,
+        model: &Model,
+        space: ColorSpace,
+    ) -> Result<Arc<GpuModel>, Error> {
+        let key = (model.identity(), space);
+        if let Some(known) = self.models.get(&key) {
+            return Ok(known.clone());
+        }
+        let uploaded = Arc::new(self.upload(model, space)?);
+        Ok(self.models.entry(key).or_insert(uploaded).clone())
+    }
+
+    fn upload(&mut self, model: &Model, space: ColorSpace) -> Result<GpuModel, Error> {
+        let (device, textures) = (&self.device, &mut self.textures);
+        let arrays = model.texture_groups().iter().map(|group| textures.array(model, group, space));
         let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
-        let lightmap = self.lightmap(model)?;
-        let states: Vec<_> = batch_states(model, 0.0).collect();
-        let states =
-            self.buffer("batch states", &states, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        let lightmap = (
+            textures.lightmap(model)?,
+            textures.sampler(Sampling { no_mipmaps: true, ..Sampling::CLAMPED }, 1),
+        );
+        let states = buffer(
+            device,
+            "materials",
+            &batch_states(model, 0.0),
+            BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+        )?;
 
         let batches = model.batches().iter().enumerate().map(|(number, batch)| {
-            let size = size_of::<BatchState>() as u64;
-            let state = wgpu::BufferBinding {
-                buffer: &states,
-                offset: number as u64 * size,
-                size: size.try_into().ok(),
-            };
-            let textures: Vec<_> = (batch.material.stages.iter().filter_map(texture_index))
-                .map(|group| BindingResource::TextureView(&arrays[group]))
-                .collect();
-            let layout = &self.layouts.batches[textures.len()];
-            let fixed = [BindingResource::Buffer(state), BindingResource::TextureView(&lightmap)];
-            let bind_group = bind_group(self.device, layout, fixed.into_iter().chain(textures));
-            GpuBatch { shape: pipelines.shape_of(&batch.material), bind_group }
-        });
-        let moves = |material: &Material| {
-            !material.deforms.is_empty() || material.stages.iter().any(Stage::is_animated)
-        };
-        Ok(GpuModel {
-            batches: batches.collect(),
-            vertices: self.buffer("vertices", model.vertices(), BufferUsages::VERTEX)?,
-            layers: self.buffer("texture layers", &vertex_layers(model), BufferUsages::VERTEX)?,
-            indices: self.buffer("indices", model.indices(), BufferUsages::INDEX)?,
-            states,
-            is_animated: model.materials().iter().any(moves),
-        })
-    }
-
-    fn buffer<T: bytemuck::Pod>(
-        &self,
-        label: &'static str,
-        items: &[T],
-        usage: BufferUsages,
-    ) -> Result<wgpu::Buffer, Error> {
-        let contents = bytemuck::cast_slice(items);
-        Error::check_limit(label, contents.len() as u64, self.device.limits().max_buffer_size)?;
-        Ok(self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some(label),
-            contents,
-            usage,
-        }))
-    }
-
-    fn texture(
-        &self,
-        size: wgpu::Extent3d,
-        mip_level_count: u32,
-        format: wgpu::TextureFormat,
-    ) -> Result<wgpu::Texture, Error> {
-        let limits = self.device.limits();
-        Error::check_limit(
-            "a texture's side",
-            size.width.max(size.height).into(),
-            limits.max_texture_dimension_2d.into(),
-        )?;
-        Error::check_limit(
-            "texture layers",
-            size.depth_or_array_layers.into(),
-            limits.max_texture_array_layers.into(),
-        )?;
-        Ok(self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("model texture"),
-            size,
-            mip_level_count,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-        }))
-    }
-
-    fn write(&self, texture: &wgpu::Texture, layer: u32, mip_level: u32, pixels: &[[u8; 4]]) {
-        let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-        self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo {
-                mip_level,
-                origin: wgpu::Origin3d { x: 0, y: 0, z: layer },
-                ..texture.as_image_copy()
-            },
-            pixels.as_flattened(),
-            wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(size.width * 4),
-                ..Default::default()
-            },
-            wgpu::Extent3d { depth_or_array_layers: 1, ..size },
-        );
-    }
-
-    fn texture_array(
-        &self,
-        model: &Model,
-        group: &TextureGroup,
-    ) -> Result<wgpu::TextureView, Error> {
-        let frames: Vec<_> = group
-            .textures
-            .iter()
-            .flat_map(|&index| model.textures()[index as usize].frames())
-            .collect();
-        // The GL backend takes one layer for a plain texture, and a multiple of six for cube maps.
-        let ambiguous = frames.len() == 1 || frames.len().is_multiple_of(6);
-        let spare = ambiguous && self.device.adapter_info().backend == wgpu::Backend::Gl;
-        let depth_or_array_layers = frames.len() as u32 + u32::from(spare);
-        let size =
-            wgpu::Extent3d { width: group.width, height: group.height, depth_or_array_layers };
-        let levels = size.max_mips(wgpu::TextureDimension::D2);
-        let texture = self.texture(size, levels, crate::convert::native_format(self.space))?;
-        frames.par_iter().enumerate().for_each(|(layer, &frame)| {
-            let mut pixels = std::borrow::Cow::from(frame);
-            for level in 0..levels {
-                self.write(&texture, layer as u32, level, &pixels);
-                pixels =
-                    mipmaps::halved(&pixels, (group.width >> level).max(1) as usize, self.space)
-                        .into();
+            let maps = batch.material.stages.iter().filter_map(|stage| {
+                let Source::Texture { index, sampling, .. } = stage.source else { return None };
+                let sampling =
+                    if stage.coords == Coords::Box { Sampling::CLAMPED } else { sampling };
+                Some((
+                    arrays[index as usize].clone(),
+                    textures.sampler(sampling, self.quality.anisotropy),
+                ))
+            });
+            let maps: Vec<_> = maps.collect();
+            let pairs = [&lightmap].into_iter().chain(&maps).flat_map(|(view, sampler)| {
+                [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+            });
+            let state = stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
+            GpuBatch {
+                shape: self.pipelines.shape_of(&batch.material, model.texture_groups()),
+                bind_group: bind_group(
+                    device,
+                    &self.layouts.batches[maps.len()],
+                    [state].into_iter().chain(pairs),
+                ),
             }
         });
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        Ok(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
-    }
-
-    fn lightmap(&self, model: &Model) -> Result<wgpu::TextureView, Error> {
-        let (width, height) = model.lightmap().map_or((1, 1), |map| (map.width(), map.height()));
-        let pixels = model.lightmap().and_then(|map| map.frames().next()).unwrap_or(&[[128; 4]]);
-        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let texture = self.texture(size, 1, wgpu::TextureFormat::Rgba8Unorm)?;
-        self.write(&texture, 0, 0, pixels);
-        Ok(texture.create_view(&Default::default()))
-    }
-}
-
-fn texture_index(stage: &Stage) -> Option<usize> {
-    match stage.source {
-        Source::Texture { index, .. } => Some(index as usize),
-        _ => None,
+        let influences = Some(model.influences()).filter(|all| !all.is_empty());
+        Ok(GpuModel {
+            batches: batches.collect(),
+            vertices: buffer(device, "vertices", model.vertices(), BufferUsages::VERTEX)?,
+            layers: buffer(device, "texture layers", &vertex_layers(model), BufferUsages::VERTEX)?,
+            influences: influences
+                .map(|all| buffer(device, "influences", all, BufferUsages::VERTEX))
+                .transpose()?,
+            indices: buffer(device, "indices", model.indices(), BufferUsages::INDEX)?,
+            states,
+            time: model.materials().iter().any(Material::is_animated).then(AtomicU64::default),
+        })
     }
 }
 
@@ -195,7 +128,7 @@ fn vertex_layers(model: &Model) -> Vec<[u8; Material::MAX_STAGES]> {
         let layer = |stage| {
             stages
                 .get(stage)
-                .and_then(texture_index)
+                .and_then(|stage: &embrasure_scene::Stage| stage.source.index())
                 .map_or(0, |index| model.texture_slots()[index].layer)
         };
         all[face.vertices.start as usize..face.vertices.end as usize]

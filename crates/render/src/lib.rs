@@ -2,14 +2,31 @@
 //! It decides nothing about visibility, and needs only wgpu's default features and limits.
 
 mod attachments;
+mod batch_state;
+mod buffers;
+mod commands;
 mod convert;
-mod frame;
+mod error;
+mod features;
 mod gpu_model;
 mod layouts;
 mod mipmaps;
+mod objects;
+mod picture;
 mod pipelines;
+mod probes;
+mod quality;
 mod renderer;
 mod shader;
+mod shadow_maps;
+mod shadow_volumes;
+mod tangles;
+mod target;
+mod textures;
+mod timer;
 mod uniforms;
 
-pub use renderer::{Error, FrameStats, Renderer, Target};
+pub use error::Error;
+pub use quality::Quality;
+pub use renderer::{FrameStats, Renderer};
+pub use target::Target;

@@ -1,179 +1,184 @@
-//! Turns draw lists into commands.
+//! The renderer: what it keeps between frames, and the steps of one.
 
-use crate::attachments::{Attachments, DEPTH_FORMAT, cleared};
-use crate::convert::{Converter, native_format, space_of};
-use crate::frame::{FrameBuffers, FrameData};
-use crate::gpu_model::{GpuModel, Uploader, batch_states};
+use crate::attachments::{Attachments, DEPTH_FORMAT, Role, drawable};
+use crate::buffers::{Buffers, Sender};
+use crate::commands::{Plan, Purpose, keys};
+use crate::convert::{drawing_format, space_of};
+use crate::features::Features;
+use crate::gpu_model::GpuModel;
 use crate::layouts::Layouts;
-use crate::pipelines::{PipelineKey, Pipelines};
-use crate::uniforms::{Frame, Instance};
-use embrasure_scene::{ColorSpace, DrawLists, DrawSource, Model, Scene, WeakModel};
-use glam::Affine3A;
-use std::collections::HashMap;
-use std::ops::Range;
+use crate::objects::{Records, Scatter};
+use crate::picture::Canvas;
+use crate::pipelines::{Formats, Pipelines};
+use crate::probes::Probes;
+use crate::shadow_maps::ShadowMaps;
+use crate::tangles::FragmentLists;
+use crate::textures::Textures;
+use crate::timer::Timer;
+use crate::{Error, Quality, Target};
+use embrasure_scene::{ColorSpace, Display, Draw, DrawLists, Identity, Sampling, Scene};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use wgpu::TextureFormat;
 
-/// Why a frame was not drawn. The renderer stays usable.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The target's format is not one of the 8-bit RGBA or BGRA ones, `Rgb10a2Unorm` or `Rgba16Float`.
-    #[error("cannot draw into a target of format {0:?}")]
-    UnsupportedFormat(wgpu::TextureFormat),
-    /// The target is multisampled, or was not made to be drawn into.
-    #[error("the target needs RENDER_ATTACHMENT usage and one sample a pixel")]
-    UnsuitableTarget,
-    /// Something is larger than the device allows.
-    #[error("{what}: {size} is more than this device's limit of {limit}")]
-    TooLarge {
-        /// What it is.
-        what: &'static str,
-        /// Its size in bytes or texels.
-        size: u64,
-        /// The device's limit.
-        limit: u64,
-    },
-    /// The lists name something that the scene does not have.
-    #[error("the draw lists were not culled from this scene as it is now")]
-    StaleLists,
-}
-
-impl Error {
-    /// [`TooLarge`](Self::TooLarge) if `size` is above `limit`.
-    pub fn check_limit(what: &'static str, size: u64, limit: u64) -> Result<(), Self> {
-        if size > limit { Err(Self::TooLarge { what, size, limit }) } else { Ok(()) }
-    }
-}
-
-/// Where a frame goes. For a whole texture in its own format, use `Target::from(&texture)`.
-#[derive(Debug, Clone)]
-pub struct Target {
-    /// One layer and mip level of a texture.
-    pub view: wgpu::TextureView,
-    /// The view's format.
-    pub format: wgpu::TextureFormat,
-    /// The view's width and height in pixels.
-    pub size: [u32; 2],
-}
-
-impl Target {
-    /// Width over height, as culling wants it.
-    pub fn aspect(&self) -> f32 {
-        self.size[0] as f32 / self.size[1] as f32
-    }
-}
-
-impl From<&wgpu::Texture> for Target {
-    fn from(texture: &wgpu::Texture) -> Self {
-        let one_image = wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            mip_level_count: Some(1),
-            ..Default::default()
-        };
-        Self {
-            view: texture.create_view(&one_image),
-            format: texture.format(),
-            size: [texture.width(), texture.height()],
-        }
-    }
-}
-
-/// What a frame asked of the GPU.
+/// What a frame asked of the GPU, its mirrors, probes and shadows included.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct FrameStats {
-    /// Indexed draws.
+    /// Draws.
     pub draw_calls: u32,
     /// Changes of a batch's bind group.
     pub bind_group_changes: u32,
+    /// Objects that were uploaded, as they were new, changed or posed.
+    pub objects_sent: u32,
+    /// Shadow maps that were drawn, as no earlier one still held.
+    pub shadow_maps_drawn: u32,
+    /// Pipelines that had to be built first.
+    pub pipelines_built: u32,
 }
 
-/// A draw with everything looked up.
-struct Command {
-    /// A place in the frame's models.
-    model: usize,
-    batch: usize,
-    pipeline: PipelineKey,
-    /// Whether the indices are in the index stream rather than the model.
-    streamed: bool,
-    indices: Range<u32>,
-    instance: u32,
+/// What is kept on the GPU for one scene.
+pub(crate) struct Kept {
+    pub records: Records,
+    pub probes: Probes,
+}
+
+/// One call of [`Renderer::render`].
+pub(crate) struct Job<'a> {
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    pub scene: &'a Scene,
+    pub kept: Kept,
+    /// What the passes draw into.
+    pub format: TextureFormat,
+    pub stats: FrameStats,
 }
 
 /// Draws scenes. It keeps each model on the GPU from its first use until its last clone is dropped.
 pub struct Renderer {
-    device: wgpu::Device,
+    pub(crate) device: wgpu::Device,
     queue: wgpu::Queue,
-    layouts: Layouts,
-    pipelines: Pipelines,
-    models: HashMap<(WeakModel, ColorSpace), Arc<GpuModel>>,
-    buffers: FrameBuffers,
-    data: FrameData,
-    commands: Vec<Command>,
-    attachments: Attachments,
-    converter: Converter,
-}
-
-/// The format that the passes draw into: the target's, unless it is in the other colour space.
-fn drawing_format(
-    scene: &Scene,
-    target: wgpu::TextureFormat,
-) -> Result<wgpu::TextureFormat, Error> {
-    Ok(if space_of(target)? == scene.color_space {
-        target
-    } else {
-        native_format(scene.color_space)
-    })
+    pub(crate) quality: Quality,
+    pub(crate) stencil_format: TextureFormat,
+    pub(crate) layouts: Layouts,
+    pub(crate) pipelines: Pipelines,
+    pub(crate) textures: Textures,
+    pub(crate) models: FxHashMap<(Identity, ColorSpace), Arc<GpuModel>>,
+    scenes: FxHashMap<Identity, Kept>,
+    pub(crate) buffers: Buffers,
+    pub(crate) sender: Sender,
+    pub(crate) scatter: Scatter,
+    pub(crate) plan: Plan,
+    pub(crate) attachments: Attachments,
+    pub(crate) shadow_maps: ShadowMaps,
+    pub(crate) fragment_lists: FragmentLists,
+    pub(crate) timer: Timer,
+    /// Bound where a picture has no texture of its own.
+    pub(crate) blank: wgpu::TextureView,
+    pub(crate) probe_sampler: wgpu::Sampler,
 }
 
 impl Renderer {
+    /// Device features that are used where they are present: a finer depth buffer for stencil shadows,
+    /// and [`pass_times`](Self::pass_times).
+    pub const OPTIONAL_FEATURES: wgpu::Features =
+        wgpu::Features::DEPTH32FLOAT_STENCIL8.union(wgpu::Features::TIMESTAMP_QUERY);
+
     /// A renderer on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let layouts = Layouts::new(device);
+        let (has_floats, mut textures) = (
+            device.features().contains(wgpu::Features::DEPTH32FLOAT_STENCIL8),
+            Textures::new(device, queue),
+        );
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            pipelines: Pipelines::default(),
-            models: HashMap::new(),
-            buffers: FrameBuffers::new(device, &layouts),
-            data: FrameData::default(),
-            commands: Vec::new(),
-            attachments: Attachments::default(),
-            converter: Converter::default(),
-            layouts,
+            quality: Quality::for_device(device),
+            stencil_format: if has_floats {
+                TextureFormat::Depth32FloatStencil8
+            } else {
+                TextureFormat::Depth24PlusStencil8
+            },
+            layouts: Layouts::new(device),
+            pipelines: Pipelines::new(device),
+            probe_sampler: textures.sampler(Sampling::CLAMPED, 1),
+            textures,
+            models: FxHashMap::default(),
+            scenes: FxHashMap::default(),
+            buffers: Buffers::new(device),
+            sender: Sender::new(device),
+            scatter: Scatter::default(),
+            plan: Plan::default(),
+            attachments: Attachments::new(device),
+            shadow_maps: ShadowMaps::new(device),
+            fragment_lists: FragmentLists::new(device),
+            timer: Timer::default(),
+            blank: drawable(device, [1; 3], TextureFormat::R8Unorm, (1, 1))
+                .create_view(&Default::default()),
         }
+    }
+
+    /// How finely it samples.
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
+    /// Changes how finely it samples.
+    pub fn set_quality(&mut self, quality: Quality) -> Result<(), Error> {
+        quality.check(&self.device)?;
+        if std::mem::replace(&mut self.quality, quality).anisotropy != quality.anisotropy {
+            self.models.clear();
+        }
+        Ok(())
+    }
+
+    /// Starts or stops measuring passes on the GPU. It needs `TIMESTAMP_QUERY`.
+    pub fn time_passes(&mut self, on: bool) {
+        self.timer.switch(&self.device, &self.queue, on);
+    }
+
+    /// The milliseconds that each kind of pass took in the latest frame that the GPU has finished.
+    pub fn pass_times(&self) -> &[(&'static str, f32)] {
+        &self.timer.times
     }
 
     /// The first of `offered` that the scene can be drawn into with no conversion pass; failing
     /// that, the first that it can be drawn into at all.
-    pub fn best_format(
-        scene: &Scene,
-        offered: &[wgpu::TextureFormat],
-    ) -> Option<wgpu::TextureFormat> {
-        let usable = offered.iter().filter_map(|&format| Some((format, space_of(format).ok()?)));
-        usable.min_by_key(|&(_, space)| space != scene.color_space).map(|(format, _)| format)
+    pub fn best_format(scene: &Scene, offered: &[TextureFormat]) -> Option<TextureFormat> {
+        let usable = offered
+            .iter()
+            .filter_map(|&format| Some((format, drawing_format(scene.color_space, format).ok()?)));
+        usable.min_by_key(|(format, drawn)| format != drawn).map(|(format, _)| format)
     }
 
-    /// Uploads the whole scene and builds its pipelines for targets of `format`. Optional: it moves
-    /// that work out of the frames that would first need it.
-    pub fn prepare(&mut self, scene: &Scene, format: wgpu::TextureFormat) -> Result<(), Error> {
-        let format = drawing_format(scene, format)?;
-        let objects = scene.objects().map(|(_, object)| &object.model);
-        let mut keys = Vec::new();
-        for model in scene.level().map(|level| &level.model).into_iter().chain(objects) {
-            let uploaded = self.uploaded(model, scene.color_space)?;
-            keys.extend(uploaded.batches.iter().map(|batch| PipelineKey {
-                shape: batch.shape,
-                format,
-                mirrored: false,
-            }));
+    /// Uploads the whole scene, and builds the pipelines that its surfaces need in a target of `format`
+    /// where no point or spot light falls. Optional: it moves that work out of the frames.
+    pub fn prepare(&mut self, scene: &Scene, format: TextureFormat) -> Result<(), Error> {
+        let color = Some(drawing_format(scene.color_space, format)?);
+        let formats = Formats { color, depth: Some(DEPTH_FORMAT), samples: self.quality.samples };
+        let (purpose, mut all) = (Purpose::Color(Features::of_scene(scene)), Vec::new());
+        for (source, model) in
+            scene.sources().filter_map(|source| Some((source, scene.model_of(source)?)))
+        {
+            let (uploaded, draw) =
+                (self.uploaded(model, scene.color_space)?, Draw::new(source, 0, 0..0, 0..0));
+            let batches = model
+                .batches()
+                .iter()
+                .zip(&uploaded.batches)
+                .filter(|(batch, _)| !batch.material.stages.is_empty());
+            all.extend(
+                batches
+                    .flat_map(|(batch, look)| keys(&draw, (batch, look.shape), purpose, formats)),
+            );
         }
-        self.pipelines.ensure(&self.device, &self.layouts, keys.into_iter());
+        self.pipelines.ensure(&self.layouts, all.into_iter());
         Ok(())
     }
 
-    /// Records a frame that replaces the whole target: solid, sky, then transparent surfaces.
-    /// `lists` come from [`View::cull`](embrasure_scene::View::cull) on this scene. Several frames
-    /// may be recorded before the encoder is submitted.
+    /// Records a frame that replaces the target's viewport. `lists` come from
+    /// [`View::cull`](embrasure_scene::View::cull) on this scene, for the target's size.
+    ///
+    /// Several frames may be recorded before a submit. Submit every encoder that has been given a
+    /// frame, in order, as later frames use what it uploads.
     pub fn render(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -181,185 +186,70 @@ impl Renderer {
         lists: &DrawLists,
         target: &Target,
     ) -> Result<FrameStats, Error> {
-        let texture = target.view.texture();
-        if texture.sample_count() != 1
-            || !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
-        {
-            return Err(Error::UnsuitableTarget);
+        target.check()?;
+        let counts = lists.options.display == Display::Overdraw;
+        let format = drawing_format(scene.color_space, target.format)?;
+        match () {
+            _ if !scene.is_source_of(lists) => return Err(Error::StaleLists),
+            _ if lists.lens.size != target.size => {
+                return Err(Error::UnsuitableTarget(
+                    "the lists were culled for a picture of another size",
+                ));
+            }
+            _ => self.next_frame(),
         }
-        let format = drawing_format(scene, target.format)?;
-        self.models.retain(|(model, _), _| model.is_alive());
-
-        let models = self.plan(scene, lists, format)?;
-        self.pipelines.ensure(
-            &self.device,
-            &self.layouts,
-            self.commands.iter().map(|command| command.pipeline),
-        );
-        let animated = models.iter().filter(|(_, uploaded)| uploaded.is_animated);
-        let states = animated
-            .map(|(model, uploaded)| (&uploaded.states, batch_states(model, scene.time).collect()));
-        self.buffers.send(
-            encoder,
-            &self.layouts,
-            (&Frame::new(scene, lists, target.size[0]), &self.data),
-            states,
-        )?;
-
-        let between = (format != target.format)
-            .then(|| self.attachments.get(&self.device, target.size, format));
-        let depth = self.attachments.get(&self.device, target.size, DEPTH_FORMAT);
-        let [r, g, b, a] = scene.background.as_dvec4().to_array();
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("solid, sky and transparent"),
-            color_attachments: &[cleared(
-                between.as_ref().unwrap_or(&target.view),
-                wgpu::Color { r, g, b, a },
-            )],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(0.0),
-                    store: wgpu::StoreOp::Store,
-                }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
+        let kept = self.scenes.remove(&scene.identity()).unwrap_or_else(|| Kept {
+            records: Records::new(&self.device),
+            probes: Probes::new(&self.device),
         });
-        let stats = self.draw(pass, &models);
-        if let Some(between) = &between {
-            self.converter.run(&self.device, encoder, (between, scene.color_space), target);
+        let built = self.pipelines.count();
+        let format = if counts { TextureFormat::Rgba8Unorm } else { format };
+        let mut job = Job { encoder, scene, kept, format, stats: FrameStats::default() };
+        let result = self.record(&mut job, lists, target);
+        self.sender.end_frame(job.encoder);
+        self.timer.end_frame(&self.device, job.encoder);
+        if result.is_ok() {
+            self.scenes.insert(scene.identity(), job.kept);
+        } else {
+            // The host may well drop the encoder, and with it what was to be uploaded or cached.
+            self.shadow_maps = ShadowMaps::new(&self.device);
+            self.models.retain(|_, model| model.time.is_none());
+            self.plan.clear();
         }
-        Ok(stats)
+        result.map(|()| FrameStats { pipelines_built: self.pipelines.count() - built, ..job.stats })
     }
 
-    fn uploaded(&mut self, model: &Model, space: ColorSpace) -> Result<Arc<GpuModel>, Error> {
-        let key = (model.downgrade(), space);
-        if let Some(known) = self.models.get(&key) {
-            return Ok(known.clone());
+    fn next_frame(&mut self) {
+        let known = self.models.len();
+        self.models.retain(|(model, _), _| model.is_alive());
+        self.scenes.retain(|scene, _| scene.is_alive());
+        if self.models.len() < known {
+            self.textures.forget_dropped();
         }
-        let uploader =
-            Uploader { device: &self.device, queue: &self.queue, layouts: &self.layouts, space };
-        let uploaded = Arc::new(uploader.upload(model, &mut self.pipelines)?);
-        self.models.insert(key, uploaded.clone());
-        Ok(uploaded)
+        self.attachments.next_frame();
+        self.shadow_maps.next_frame();
     }
 
-    /// Fills the frame's data and commands, and returns the models that they use.
-    fn plan<'a>(
-        &mut self,
-        scene: &'a Scene,
-        lists: &DrawLists,
-        format: wgpu::TextureFormat,
-    ) -> Result<Vec<(&'a Model, Arc<GpuModel>)>, Error> {
-        let object = |instance: &embrasure_scene::Instance| {
-            scene.object(instance.object).map_err(|_| Error::StaleLists)
+    fn record(&mut self, job: &mut Job, lists: &DrawLists, target: &Target) -> Result<(), Error> {
+        self.refresh_probes(job, lists)?;
+        let conversion = match (job.scene.color_space, space_of(target.format)?) {
+            _ if lists.options.display == Display::Overdraw => Some("overdraw"),
+            (ColorSpace::Gamma, ColorSpace::Linear) => Some("to_linear"),
+            (ColorSpace::Linear, ColorSpace::Gamma) => Some("to_gamma"),
+            _ => (job.format != target.format || target.samples() > 1 || !target.is_whole())
+                .then_some("copy"),
         };
-        self.commands.clear();
-        self.data.index_stream.clear();
-        self.data.lights.clear();
-        self.data.lights.extend(lists.lights.iter().map(crate::uniforms::Light::from));
-        self.data.instances.clear();
-        // The level is instance 0.
-        self.data.instances.push(Instance::new(&Affine3A::IDENTITY, 0..0));
-        for instance in &lists.instances {
-            self.data
-                .instances
-                .push(Instance::new(&object(instance)?.transform, instance.lights.clone()));
-        }
-
-        let (mut models, mut places) = (Vec::new(), HashMap::new());
-        for draw in lists.draws() {
-            let (model, indices, instance, mirrored) = match &draw.source {
-                DrawSource::Level(faces) => {
-                    let model = &scene.level().ok_or(Error::StaleLists)?.model;
-                    let indices = stream(model, lists, faces, &mut self.data.index_stream);
-                    (model, indices.ok_or(Error::StaleLists)?, 0, false)
-                }
-                DrawSource::Object { instance, indices } => {
-                    let object =
-                        object(lists.instances.get(*instance as usize).ok_or(Error::StaleLists)?)?;
-                    object
-                        .model
-                        .indices()
-                        .get(indices.start as usize..indices.end as usize)
-                        .ok_or(Error::StaleLists)?;
-                    (
-                        &object.model,
-                        indices.clone(),
-                        instance + 1,
-                        object.transform.matrix3.determinant() < 0.0,
-                    )
-                }
-            };
-            let place = *places.entry(model.downgrade()).or_insert(models.len());
-            if place == models.len() {
-                models.push((model, self.uploaded(model, scene.color_space)?));
-            }
-            let batch = draw.batch as usize;
-            let shape = models[place].1.batches.get(batch).ok_or(Error::StaleLists)?.shape;
-            let pipeline = PipelineKey { shape, format, mirrored };
-            self.commands.push(Command {
-                model: place,
-                batch,
-                pipeline,
-                streamed: instance == 0,
-                indices,
-                instance,
-            });
-        }
-        Ok(models)
+        let between =
+            conversion.map(|_| self.attachments.get(Role::Between, target.size, job.format, 1));
+        let view = between.as_ref().unwrap_or(&target.view);
+        self.draw_picture(
+            job,
+            lists,
+            &Canvas { view, size: target.size, scratch: Role::Scratch(None), host: Some(target) },
+        )?;
+        conversion
+            .into_iter()
+            .for_each(|entry_point| self.convert(job.encoder, view, entry_point, target));
+        Ok(())
     }
-
-    /// Issues the commands, setting only the state that changes.
-    fn draw(&self, mut pass: wgpu::RenderPass, models: &[(&Model, Arc<GpuModel>)]) -> FrameStats {
-        let mut stats = FrameStats::default();
-        pass.set_bind_group(0, &self.buffers.bind_group, &[]);
-        pass.set_vertex_buffer(2, self.buffers.instances.slice(..));
-        let mut previous: Option<&Command> = None;
-        for command in &self.commands {
-            let model = &models[command.model].1;
-            let same_model = previous.filter(|previous| previous.model == command.model);
-            if same_model.is_none() {
-                pass.set_vertex_buffer(0, model.vertices.slice(..));
-                pass.set_vertex_buffer(1, model.layers.slice(..));
-            }
-            if same_model.is_none_or(|previous| previous.streamed != command.streamed) {
-                let indices =
-                    if command.streamed { &self.buffers.index_stream } else { &model.indices };
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-            }
-            if same_model.is_none_or(|previous| previous.batch != command.batch) {
-                pass.set_bind_group(1, &model.batches[command.batch].bind_group, &[]);
-                stats.bind_group_changes += 1;
-            }
-            for pipeline in self.pipelines.get(command.pipeline) {
-                // wgpu skips a pipeline that is already set.
-                pass.set_pipeline(pipeline);
-                pass.draw_indexed(
-                    command.indices.clone(),
-                    0,
-                    command.instance..command.instance + 1,
-                );
-                stats.draw_calls += 1;
-            }
-            previous = Some(command);
-        }
-        stats
-    }
-}
-
-/// Appends the indices of a stretch of the lists' faces, and returns where they went.
-fn stream(
-    model: &Model,
-    lists: &DrawLists,
-    faces: &Range<u32>,
-    indices: &mut Vec<u32>,
-) -> Option<Range<u32>> {
-    let first = indices.len() as u32;
-    for &face in lists.faces.get(faces.start as usize..faces.end as usize)? {
-        let range = &model.faces().get(face as usize)?.indices;
-        indices.extend_from_slice(&model.indices()[range.start as usize..range.end as usize]);
-    }
-    Some(first..indices.len() as u32)
 }

@@ -1,36 +1,44 @@
-//! The Rust side of `bindings.wgsl` and of the instance input of `vertex.wgsl`.
+//! The Rust side of group 0 of `bindings.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use embrasure_scene::{
-    AlphaTest, Coords, Deform, DrawLists, Material, PointLight, Scene, Source, Stage, TextureGroup,
+    self as scene, ColorSpace, DrawLists, LightKind, Rect, Scene, ShadowTile, Technique,
+    VisibleLight,
 };
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use std::ops::Range;
+use glam::{Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Frame {
+pub(crate) struct Lens {
     clip_from_relative: Mat4,
     eye: Vec3,
-    pixel_angle: f32,
+    pixel_size: f32,
     right: Vec4,
     up: Vec4,
-    ambient: Vec4,
-    styles: [f32; 256],
+    area: UVec4,
+    /// Up to the coarsest alignment that a device may ask of a binding.
+    rest: [Vec4; 8],
 }
 
-impl Frame {
-    pub fn new(scene: &Scene, lists: &DrawLists, width: u32) -> Self {
-        let camera = &lists.camera;
+impl Lens {
+    pub fn new(lens: &scene::Lens) -> Self {
         Self {
-            clip_from_relative: camera.clip_from_relative(lists.aspect),
-            eye: camera.eye,
-            pixel_angle: 2.0 * camera.half_extent(lists.aspect).x / width as f32,
-            right: (camera.rotation * Vec3::X).extend(0.0),
-            up: (camera.rotation * Vec3::Y).extend(0.0),
-            ambient: scene.ambient.extend(0.0),
-            styles: std::array::from_fn(|style| scene.light_styles.at(style as u8, scene.time)),
+            clip_from_relative: lens.clip_from_relative(),
+            eye: lens.eye,
+            pixel_size: lens.pixel_size(),
+            right: (lens.rotation * Vec3::X).extend(0.0),
+            up: (lens.rotation * Vec3::Y).extend(0.0),
+            ..Self::zeroed()
         }
+    }
+
+    pub fn of_tile(tile: &ShadowTile) -> Self {
+        Self { clip_from_relative: tile.clip_from_relative, eye: tile.origin, ..Self::zeroed() }
+    }
+
+    /// For listing the fragments of some pixels.
+    pub fn listing(self, area: Rect) -> Self {
+        Self { area: area.min.extend(area.size()[0]).extend(0), ..self }
     }
 }
 
@@ -38,184 +46,257 @@ impl Frame {
 #[repr(C)]
 pub(crate) struct Light {
     position: Vec3,
-    range: f32,
-    color: Vec4,
+    inverse_square_range: f32,
+    color: Vec3,
+    decay: f32,
+    cone: Vec4,
+    reach_min: Vec3,
+    shadow: u32,
+    reach_max: Vec3,
+    padding: f32,
 }
 
-impl From<&PointLight> for Light {
-    fn from(light: &PointLight) -> Self {
-        Self { position: light.position, range: light.range, color: light.color.extend(0.0) }
+/// Its position relative to the eye with a `w` of 1, or the direction towards it with 0.
+fn source(light: &scene::Light, eye: Vec3) -> Vec4 {
+    if light.kind == LightKind::Sun {
+        -light.direction.extend(0.0)
+    } else {
+        (light.position - eye).extend(1.0)
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Instance {
-    rows: [[f32; 4]; 3],
-    lights: [u32; 2],
-}
-
-impl Instance {
-    pub fn new(transform: &Affine3A, lights: Range<u32>) -> Self {
-        let matrix = Mat4::from(*transform);
+impl Light {
+    pub fn new(VisibleLight { light, reach, shadow, .. }: &VisibleLight, eye: Vec3) -> Self {
+        let [scale, offset] = light.cone();
         Self {
-            rows: [0, 1, 2].map(|row| matrix.row(row).into()),
-            lights: [lights.start, lights.end],
+            position: source(light, eye).truncate(),
+            inverse_square_range: light.range.powi(-2),
+            color: light.color * light.brightness,
+            decay: light.decay,
+            cone: (light.direction * -scale).extend(offset),
+            reach_min: reach.min - eye,
+            shadow: shadow.map_or(scene::Shadow::MAX as u32, u32::from),
+            reach_max: reach.max - eye,
+            padding: 0.0,
         }
     }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct StageState {
-    transform: Vec4,
-    sway: Vec4,
-    color: Vec4,
-    shift: Vec2,
-    sway_phase: f32,
-    frame: u32,
-    projection: [Vec4; 2],
-    alpha_threshold: Vec4,
+struct Shadow {
+    source: Vec4,
+    strength: f32,
+    bit: u32,
+    page: u32,
+    side: f32,
+    tiles: [u32; 2],
+    light: u32,
+    padding: u32,
 }
 
-impl StageState {
-    fn new(stage: &Stage, groups: &[TextureGroup], time: f64) -> Self {
-        let frames = match stage.source {
-            Source::Texture { index, .. } => groups[index as usize].frames,
-            _ => 1,
-        };
-        let state = stage.at(time, frames);
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tile {
+    rows: [Vec4; 3],
+    corner: Vec2,
+    side: f32,
+    texel: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ObjectShadow {
+    ambient: Vec3,
+    tile: u32,
+    directed: Vec3,
+    page: u32,
+    direction: Vec3,
+    padding: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct FogVolume {
+    low: Vec3,
+    inverse_depth: f32,
+    high: Vec4,
+    color: Vec4,
+}
+
+impl FogVolume {
+    pub fn new(volume: &scene::FogVolume, eye: Vec3) -> Self {
         Self {
-            transform: state.transform.matrix2.to_cols_array().into(),
-            sway: state.sway.to_cols_array().into(),
-            color: state.color,
-            shift: state.transform.translation,
-            sway_phase: state.sway_phase,
-            frame: state.frame,
-            projection: match stage.coords {
-                Coords::Projected(vectors) => vectors.map(|vector| vector.extend(0.0)),
-                Coords::Clouds { height } => [Vec4::splat(height); 2],
-                _ => [Vec4::ZERO; 2],
-            },
-            alpha_threshold: match stage.alpha_test {
-                Some(AlphaTest::AtLeast(threshold) | AlphaTest::Below(threshold)) => {
-                    Vec4::splat(threshold)
+            low: volume.bounds.min - eye,
+            inverse_depth: volume.depth.max(1e-6).recip(),
+            high: (volume.bounds.max - eye).extend(0.0),
+            color: volume.color.extend(0.0),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Frame {
+    ambient: Vec3,
+    exposure: f32,
+    ground: Vec3,
+    sky: f32,
+    fog_color: Vec3,
+    fog_density: f32,
+    fog_on_sky: f32,
+    fog_volumes: u32,
+    suns: u32,
+    lights: u32,
+    cluster_counts: UVec3,
+    cluster_pixels: f32,
+    cluster_slicing: [f32; 2],
+    shadow_texel: f32,
+    shadow_count: u32,
+    sun: Light,
+    shadows: [Shadow; scene::Shadow::MAX + 1],
+    object_shadows: [ObjectShadow; scene::ObjectShadow::MAX],
+    tiles: [Tile; scene::Shadow::MAX * 6 + scene::ObjectShadow::MAX * 2],
+    mirrors: [Vec4; scene::Mirror::MAX],
+    styles: [f32; 256],
+}
+
+/// What a view's exposure multiplies colours by.
+pub(crate) fn exposure(scene: &Scene, lists: &DrawLists) -> f32 {
+    let stops = Some(lists.options.exposure.clamp(-64.0, 64.0))
+        .filter(|stops| !stops.is_nan())
+        .unwrap_or(0.0);
+    (stops / if scene.color_space == ColorSpace::Gamma { 2.2 } else { 1.0 }).exp2()
+}
+
+impl Frame {
+    /// `pages` has the page of each tile.
+    pub fn new(scene: &Scene, lists: &DrawLists, pages: &[u32], map_size: u32) -> Self {
+        let (environment, eye) = (&scene.environment, lists.lens.eye);
+        let mut frame = Self {
+            ambient: environment.ambient,
+            exposure: exposure(scene, lists),
+            ground: environment.ground,
+            sky: environment.sky.is_some().into(),
+            fog_volumes: lists.fog_volumes.len() as u32,
+            suns: lists.suns() as u32,
+            lights: lists.lights.len() as u32,
+            cluster_counts: lists.clusters.size,
+            cluster_pixels: lists.clusters.tile_pixels as f32,
+            cluster_slicing: lists.clusters.slicing,
+            shadow_texel: (map_size as f32).recip(),
+            shadow_count: lists.shadows.len() as u32,
+            sun: lists.lights.first().map_or(Light::zeroed(), |sun| Light::new(sun, eye)),
+            styles: std::array::from_fn(|style| scene.light_styles.at(style as u8, scene.time())),
+            ..Self::zeroed()
+        };
+        if let Some(fog) = environment.fog {
+            (frame.fog_color, frame.fog_density, frame.fog_on_sky) =
+                (fog.color, fog.density, fog.sky);
+        }
+        // One with no maps reads a bit that is never set, so that no sample can spoil it.
+        frame.shadows.iter_mut().for_each(|slot| (slot.bit, slot.side) = (1 << 8, 1.0));
+        for (number, (slot, shadow)) in frame.shadows.iter_mut().zip(&lists.shadows).enumerate() {
+            (slot.strength, slot.light) = (shadow.strength, shadow.light);
+            slot.source = source(&lists.lights[shadow.light as usize].light, eye);
+            match &shadow.technique {
+                Technique::Volumes { .. } => slot.bit = 1 << number,
+                Technique::Maps(tiles) if tiles.is_empty() => {}
+                Technique::Maps(tiles) => {
+                    (slot.bit, slot.tiles) = (0, [tiles.start, tiles.end]);
+                    (slot.page, slot.side) =
+                        (pages[tiles.start as usize], lists.tiles[tiles.start as usize].side);
                 }
-                None => Vec4::ZERO,
-            },
-        }
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DeformState {
-    wave: Vec4,
-    vector: Vec4,
-}
-
-impl DeformState {
-    fn new(deform: &Deform, time: f64) -> Self {
-        let (wave, vector) = match *deform {
-            Deform::Swell { wave, spread } => {
-                (Vec3::new(wave.base, wave.amplitude, wave.cycle(time)), spread)
             }
-            Deform::Move { wave, direction } => (Vec3::ZERO, direction * wave.at(time)),
-            Deform::Sprite | Deform::AxialSprite => (Vec3::ZERO, Vec3::ZERO),
-        };
-        Self { wave: wave.extend(0.0), vector: vector.extend(0.0) }
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct BatchState {
-    specular: Vec3,
-    shininess: f32,
-    opacity: f32,
-    padding: Vec3,
-    deforms: [DeformState; Material::MAX_DEFORMS],
-    stages: [StageState; Material::MAX_STAGES],
-}
-
-// The coarsest alignment that a device may ask of a binding.
-const _: () = assert!(size_of::<BatchState>().is_multiple_of(256));
-
-impl BatchState {
-    /// `material` is a batch's, so its texture indices name `groups`.
-    pub fn new(material: &Material, groups: &[TextureGroup], time: f64) -> Self {
-        let mut state = Self { opacity: material.opacity, ..Self::zeroed() };
-        if let Some(phong) = material.phong {
-            (state.specular, state.shininess) = (phong.specular, phong.shininess);
         }
-        for (slot, deform) in state.deforms.iter_mut().zip(&material.deforms) {
-            *slot = DeformState::new(deform, time);
-        }
-        for (slot, stage) in state.stages.iter_mut().zip(&material.stages) {
-            *slot = StageState::new(stage, groups, time);
-        }
-        state
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::mem::offset_of;
-
-    #[test]
-    fn fields_lie_where_wgsl_expects_them() {
-        let source = crate::shader::source(&Material::phong(Vec4::ONE));
-        let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let layout = |name: &str| {
-            let (_, found) =
-                module.types.iter().find(|(_, t)| t.name.as_deref() == Some(name)).unwrap();
-            let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name}") };
-            let fields: Vec<_> =
-                members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
-            (fields, *span as usize)
-        };
-        macro_rules! same {
-            ($wgsl:literal, $rust:ty, $size:expr, $($field:ident),+) => {
-                assert_eq!(layout($wgsl), (vec![$((stringify!($field), offset_of!($rust, $field))),+], $size));
+        for (slot, &scene::ObjectShadow { light, tile, .. }) in
+            frame.object_shadows.iter_mut().zip(&lists.object_shadows)
+        {
+            let scene::BakedLight { ambient, directed, direction } = light;
+            *slot = ObjectShadow {
+                ambient,
+                tile,
+                directed,
+                page: pages[tile as usize],
+                direction,
+                padding: 0,
             };
         }
-        same!(
-            "Frame",
-            Frame,
-            size_of::<Frame>(),
-            clip_from_relative,
-            eye,
-            pixel_angle,
-            right,
-            up,
-            ambient,
-            styles
-        );
-        same!("PointLight", Light, size_of::<Light>(), position, range, color);
-        same!("DeformState", DeformState, size_of::<DeformState>(), wave, vector);
-        same!(
-            "BatchState",
-            BatchState,
-            size_of::<BatchState>(),
-            specular,
-            shininess,
-            opacity,
-            deforms,
-            stages
-        );
-        same!(
-            "StageState",
-            StageState,
-            size_of::<StageState>(),
-            transform,
-            sway,
-            color,
-            shift,
-            sway_phase,
-            frame,
-            projection,
-            alpha_threshold
-        );
+        for (slot, tile) in frame.tiles.iter_mut().zip(&lists.tiles) {
+            let matrix = tile.clip_from_relative * Mat4::from_translation(eye - tile.origin);
+            let texel = 2.0 / (matrix.row(0).truncate().length() * tile.side * map_size as f32);
+            *slot = Tile {
+                rows: [0, 1, 2].map(|row| matrix.row(row)),
+                corner: tile.corner,
+                side: tile.side,
+                texel,
+            };
+        }
+        for (slot, mirror) in frame.mirrors.iter_mut().zip(&lists.mirrors) {
+            *slot = Vec4::new(mirror.rect.max.x as f32, mirror.rect.min.y as f32, 0.0, 0.0);
+        }
+        frame
     }
+}
+
+/// Asserts that a struct of `bindings.wgsl` has these fields, where a Rust struct has them.
+#[cfg(test)]
+macro_rules! same_layout {
+    ($wgsl:literal, $rust:ty, $($field:ident),+) => {{
+        let module = naga::front::wgsl::parse_str(embrasure_shaders::VOLUMES).unwrap();
+        let (_, found) = module.types.iter().find(|(_, t)| t.name.as_deref() == Some($wgsl)).unwrap();
+        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!($wgsl) };
+        let fields: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
+        assert_eq!(fields, [$((stringify!($field), std::mem::offset_of!($rust, $field))),+]);
+        assert!([*span, span.next_multiple_of(256)].contains(&(size_of::<$rust>() as u32)), $wgsl);
+    }};
+}
+#[cfg(test)]
+pub(crate) use same_layout;
+
+#[cfg(test)]
+#[test]
+fn fields_lie_where_wgsl_expects_them() {
+    same_layout!("Lens", Lens, clip_from_relative, eye, pixel_size, right, up, area);
+    same_layout!(
+        "Light",
+        Light,
+        position,
+        inverse_square_range,
+        color,
+        decay,
+        cone,
+        reach_min,
+        shadow,
+        reach_max
+    );
+    same_layout!("Shadow", Shadow, source, strength, bit, page, side, tiles, light);
+    same_layout!("Tile", Tile, rows, corner, side, texel);
+    same_layout!("ObjectShadow", ObjectShadow, ambient, tile, directed, page, direction);
+    same_layout!("FogVolume", FogVolume, low, inverse_depth, high, color);
+    same_layout!(
+        "Frame",
+        Frame,
+        ambient,
+        exposure,
+        ground,
+        sky,
+        fog_color,
+        fog_density,
+        fog_on_sky,
+        fog_volumes,
+        suns,
+        lights,
+        cluster_counts,
+        cluster_pixels,
+        cluster_slicing,
+        shadow_texel,
+        shadow_count,
+        sun,
+        shadows,
+        object_shadows,
+        tiles,
+        mirrors,
+        styles
+    );
 }

@@ -27,7 +27,8 @@ pub struct Draw {
 }
 
 impl Draw {
-    pub(crate) fn new(
+    /// A draw of all sides, on which nothing falls.
+    pub fn new(
         source: DrawSource,
         batch: u32,
         triangles: Range<u32>,
@@ -71,6 +72,8 @@ pub enum DrawSource {
         mirrored: bool,
         /// Whether they follow joints.
         posed: bool,
+        /// Whether they have tints.
+        tinted: bool,
     },
     /// The scene's sky.
     Sky,
@@ -184,6 +187,11 @@ impl DrawLists {
     /// Every draw of the picture itself, in order.
     pub fn draws(&self) -> impl Iterator<Item = &Draw> {
         self.solid.iter().chain(&self.sky).chain(&self.transparent)
+    }
+
+    /// How many of the lights are suns.
+    pub fn suns(&self) -> usize {
+        self.lights.partition_point(|seen| seen.light.kind == crate::LightKind::Sun)
     }
 
     /// The slots of the objects in the picture itself, once for each draw of each.

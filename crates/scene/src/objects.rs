@@ -74,10 +74,7 @@ impl Object {
     }
 
     /// The corners of some of its model's triangles, where they now are in the scene.
-    pub(crate) fn triangles(
-        &self,
-        indices: std::ops::Range<u32>,
-    ) -> impl Iterator<Item = [Vec3; 3]> {
+    pub fn triangles(&self, indices: std::ops::Range<u32>) -> impl Iterator<Item = [Vec3; 3]> {
         let triangles =
             self.model.indices()[indices.start as usize..indices.end as usize].as_chunks();
         let corner =
@@ -109,13 +106,11 @@ pub(crate) struct Objects {
     pub all: Arena<Object>,
     /// By slot.
     pub placements: Vec<Placement>,
-    /// By slot: the low bits of the revision of its last change.
+    /// By slot: the count of all changes when it last changed.
     pub stamps: Vec<u32>,
     pub kinds: Kinds,
     pub index: SpatialIndex,
-    /// The slots of the latest changes, and how many came before them.
-    journal: Vec<u32>,
-    forgotten: u64,
+    changes: u32,
 }
 
 impl Objects {
@@ -159,27 +154,8 @@ impl Objects {
             self.index.remove(slot, &self.placements);
         }
 
-        // Past this length, reading the journal would be slower than reading everything.
-        if self.journal.len() > (self.all.slots() * 2).max(4096) {
-            self.forgotten += self.journal.drain(..self.journal.len() / 2).len() as u64;
-        }
-        self.journal.push(slot);
-        self.stamps[slot as usize] = self.revision() as u32;
+        self.changes = self.changes.checked_add(1).unwrap_or(1);
+        self.stamps[slot as usize] = self.changes;
         shows.then_some(bounds)
-    }
-
-    pub fn revision(&self) -> u64 {
-        self.forgotten + self.journal.len() as u64
-    }
-
-    /// The objects that changed after a revision, each once; all of them if it is not remembered.
-    pub fn changed_since(&self, revision: u64) -> impl Iterator<Item = (ObjectId, &Object)> {
-        let known = revision.checked_sub(self.forgotten);
-        let latest = known.and_then(|start| self.journal.get(start as usize..));
-        let last_changes = (revision + 1..)
-            .zip(latest.unwrap_or_default())
-            .filter(|(revision, slot)| self.stamps[**slot as usize] == *revision as u32);
-        let all = latest.is_none().then(|| self.all.iter());
-        last_changes.filter_map(|(_, &slot)| self.all.at(slot)).chain(all.into_iter().flatten())
     }
 }

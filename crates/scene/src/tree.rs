@@ -122,7 +122,8 @@ impl Tree {
         Ok(())
     }
 
-    pub(crate) fn leaf_at(&self, point: Vec3) -> &Leaf {
+    /// The leaf that holds the point. The tree must have passed [`check`](Self::check).
+    pub fn leaf_at(&self, point: Vec3) -> &Leaf {
         let mut child = self.root();
         loop {
             match child {

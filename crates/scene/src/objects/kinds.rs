@@ -10,6 +10,7 @@ pub(crate) struct Traits {
     /// Whether its transform turns the winding round.
     pub mirrored: bool,
     pub posed: bool,
+    pub tinted: bool,
     pub has_max_distance: bool,
     pub casts_shadow: bool,
 }
@@ -21,6 +22,7 @@ impl Traits {
             part: object.part,
             mirrored: object.transform.matrix3.determinant() < 0.0,
             posed: object.pose.is_some() && !object.model.influences().is_empty(),
+            tinted: object.tint != [255; 4],
             has_max_distance: object.max_distance < f32::INFINITY,
             casts_shadow: object.casts_shadow,
         }
@@ -44,11 +46,8 @@ impl Kind {
     }
 
     pub fn source(&self, number: u32) -> DrawSource {
-        DrawSource::Objects {
-            kind: number,
-            mirrored: self.traits.mirrored,
-            posed: self.traits.posed,
-        }
+        let Traits { mirrored, posed, tinted, .. } = self.traits;
+        DrawSource::Objects { kind: number, mirrored, posed, tinted }
     }
 
     fn triangles(&self) -> u64 {

@@ -90,15 +90,10 @@ impl Scene {
         slots.into_iter().filter_map(|slot| Some(objects.all.at(slot)?.0)).collect()
     }
 
-    /// A number that grows with every change to an object.
-    pub fn revision(&self) -> u64 {
-        self.objects.revision()
-    }
-
-    /// The objects that were added or changed after a [`revision`](Self::revision), each once. If that
-    /// was long ago, it is all of them.
-    pub fn changed_since(&self, revision: u64) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects.changed_since(revision)
+    /// A number that changes whenever the object in a slot does. It is 0 if the slot has had none.
+    #[inline]
+    pub fn stamp(&self, slot: u32) -> u32 {
+        self.objects.stamps.get(slot as usize).copied().unwrap_or(0)
     }
 
     /// One more than the greatest [slot](crate::Handle::slot) that an object has had.

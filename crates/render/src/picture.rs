@@ -1,0 +1,230 @@
+//! Draws one set of lists: a frame, the view in a mirror, or a side of a probe.
+
+use crate::attachments::{DEPTH_FORMAT, Role, color, depth, set_scissor, set_viewport};
+use crate::commands::{Purpose, anywhere};
+use crate::features::Features;
+use crate::layouts::{bind_group, stretch};
+use crate::pipelines::Formats;
+use crate::renderer::Job;
+use crate::{Error, Renderer, Target, tangles, uniforms};
+use embrasure_scene::{Display, Draw, DrawLists, DrawSource, Rect};
+use wgpu::{BindingResource, LoadOp, TextureView};
+
+/// Where a picture goes.
+pub(crate) struct Canvas<'a> {
+    /// Of the job's format, with one sample a pixel.
+    pub view: &'a TextureView,
+    pub size: [u32; 2],
+    pub scratch: Role,
+    /// One whose depth buffer wants the picture's depth.
+    pub host: Option<&'a Target>,
+}
+
+/// The textures that a picture's earlier passes leave for its later ones.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inputs<'a> {
+    pub mask: Option<&'a TextureView>,
+    pub solid_depth: Option<&'a TextureView>,
+}
+
+fn with_depth(lists: &DrawLists) -> impl Iterator<Item = (&Draw, Option<Rect>)> {
+    anywhere(lists.solid.iter().chain(&lists.sky).filter(|draw| draw.source != DrawSource::Sky))
+}
+
+impl Renderer {
+    pub(crate) fn draw_picture(
+        &mut self,
+        job: &mut Job,
+        lists: &DrawLists,
+        canvas: &Canvas,
+    ) -> Result<(), Error> {
+        let mut mirrors = Vec::new();
+        for (number, mirror) in lists.mirrors.iter().enumerate() {
+            let size = mirror.rect.size();
+            let view = &self.attachments.get(Role::Mirror(number), size, job.format, 1);
+            self.draw_picture(
+                job,
+                &mirror.lists,
+                &Canvas { view, size, scratch: Role::Scratch(Some(number)), host: None },
+            )?;
+            mirrors.push(bind_group(
+                &self.device,
+                &self.layouts.mirror,
+                [BindingResource::TextureView(view)],
+            ));
+        }
+        self.plan.clear();
+        self.plan.mirrors = mirrors;
+        self.plan.add_lens(uniforms::Lens::new(&lists.lens));
+
+        let counts = lists.options.display == Display::Overdraw;
+        let samples = if counts { 1 } else { self.quality.samples };
+        let features = Features::of_view(job.scene, lists, samples);
+        let main = (
+            Purpose::Color(features),
+            Formats { color: Some(job.format), depth: Some(DEPTH_FORMAT), samples },
+        );
+        let tangles = if counts { &[] } else { &lists.tangles[..] };
+        let maps = self.plan_shadow_maps(job, lists)?;
+        let solid = self.plan(job, lists, anywhere(lists.solid.iter().chain(&lists.sky)), main)?;
+        let rects =
+            lists.transparent_rects.iter().filter(|_| !tangles.is_empty()).map(|rect| Some(*rect));
+        let transparent = self.plan(
+            job,
+            lists,
+            lists.transparent.iter().zip(rects.chain(std::iter::repeat(None))),
+            main,
+        )?;
+        let listed = self.plan_tangles(job, lists, tangles, features)?;
+        // Stencil volumes come before the main pass, and a multisampled depth buffer cannot be read everywhere.
+        let needs_early_depth =
+            features.contains(Features::MASK) || (samples > 1 && !tangles.is_empty());
+        let early = Formats { color: None, depth: Some(self.stencil_format), samples: 1 };
+        let early_depth = needs_early_depth
+            .then(|| self.plan(job, lists, with_depth(lists), (Purpose::Depth, early)))
+            .transpose()?;
+        let for_host =
+            canvas.host.and_then(|host| Some((host, host.depth.as_ref()?))).map(|(host, view)| {
+                let formats = Formats {
+                    color: None,
+                    depth: Some(view.texture().format()),
+                    samples: host.samples(),
+                };
+                Ok::<_, Error>((
+                    host.rect(),
+                    view,
+                    formats,
+                    self.plan(job, lists, with_depth(lists), (Purpose::Depth, formats))?,
+                ))
+            });
+        let for_host = for_host.transpose()?;
+        self.send_picture(job, lists, &maps.pages)?;
+
+        let bare = (early_depth.is_some() || for_host.is_some() || !maps.stale.is_empty())
+            .then(|| self.view_group(job, None));
+        self.draw_shadow_maps(job, &maps, bare.as_ref());
+        let early_depth = early_depth.map(|commands| {
+            let view = self.attachments.get(canvas.scratch, canvas.size, self.stencil_format, 1);
+            let mut pass = self.timer.begin(
+                job.encoder,
+                "depth",
+                None,
+                Some(depth(&view, LoadOp::Clear(0.0))),
+            );
+            pass.set_bind_group(0, &bare, &[0]);
+            self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
+            view
+        });
+        let stencil = early_depth.as_ref().filter(|_| features.contains(Features::MASK));
+        let mask = stencil
+            .map(|stencil| self.draw_shadow_mask(job, lists, (canvas, stencil), bare.as_ref()));
+        let depth_only = wgpu::TextureViewDescriptor {
+            aspect: wgpu::TextureAspect::DepthOnly,
+            ..Default::default()
+        };
+        let early_depth = early_depth.map(|view| view.texture().create_view(&depth_only));
+        let inputs = Inputs { mask: mask.as_ref(), solid_depth: early_depth.as_ref() };
+
+        let main_depth = self.attachments.get(canvas.scratch, canvas.size, DEPTH_FORMAT, samples);
+        let multisampled = (samples > 1)
+            .then(|| self.attachments.get(canvas.scratch, canvas.size, job.format, samples));
+        let exposed = glam::Vec3::splat(uniforms::exposure(job.scene, lists)).extend(1.0);
+        let [r, g, b, a] =
+            (job.scene.environment.background * exposed * f32::from(!counts)).as_dvec4().to_array();
+        let mut picture = color(
+            multisampled.as_ref().unwrap_or(canvas.view),
+            LoadOp::Clear(wgpu::Color { r, g, b, a }),
+        );
+        if multisampled.is_some() {
+            (picture.resolve_target, picture.ops.store) =
+                (Some(canvas.view), wgpu::StoreOp::Discard);
+        }
+        let group = self.view_group(job, Some(inputs));
+        let mut pass = self.timer.begin(
+            job.encoder,
+            "solid, sky and transparent",
+            Some(picture),
+            Some(depth(&main_depth, LoadOp::Clear(0.0))),
+        );
+        pass.set_bind_group(0, &group, &[0]);
+        self.issue(&mut pass, &self.plan.commands[solid], &mut job.stats);
+        for area in tangles::around(tangles, canvas.size) {
+            set_scissor(&mut pass, area);
+            self.issue(
+                &mut pass,
+                tangles::within(&self.plan.commands[transparent.clone()], area),
+                &mut job.stats,
+            );
+        }
+        drop(pass);
+        let solid_depth = if samples > 1 { early_depth.as_ref() } else { Some(&main_depth) };
+        self.draw_tangles(job, &listed, canvas.view, Inputs { solid_depth, ..inputs });
+
+        if let Some((rect, view, formats, commands)) = for_host {
+            let clear = self.pipelines.clear_depth(formats);
+            let mut pass =
+                self.timer.begin(job.encoder, "depth", None, Some(depth(view, LoadOp::Load)));
+            set_viewport(&mut pass, rect);
+            pass.set_pipeline(&clear);
+            pass.draw(0..3, 0..1);
+            pass.set_bind_group(0, &bare, &[0]);
+            self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
+        }
+        self.plan.clear();
+        Ok(())
+    }
+
+    /// Builds the plan's pipelines, and records the copies of all that it reads.
+    fn send_picture(
+        &mut self,
+        job: &mut Job,
+        lists: &DrawLists,
+        pages: &[u32],
+    ) -> Result<(), Error> {
+        self.pipelines
+            .ensure(&self.layouts, self.plan.commands.iter().map(|command| command.pipeline));
+        self.send_objects(job, lists)?;
+        let (sender, buffers, eye) = (&mut self.sender, &mut self.buffers, lists.lens.eye);
+        let lights: Vec<_> =
+            lists.lights.iter().map(|light| uniforms::Light::new(light, eye)).collect();
+        let fog_volumes: Vec<_> =
+            lists.fog_volumes.iter().map(|volume| uniforms::FogVolume::new(volume, eye)).collect();
+        let frame = uniforms::Frame::new(job.scene, lists, pages, self.quality.shadow_map_size);
+        sender.send(job.encoder, &mut buffers.lenses, &self.plan.lenses)?;
+        sender.send(job.encoder, &mut buffers.frame, &[frame])?;
+        sender.send(job.encoder, &mut buffers.lights, &lights)?;
+        sender.send(job.encoder, &mut buffers.clusters, &lists.clusters.cells)?;
+        sender.send(job.encoder, &mut buffers.cluster_lights, &lists.clusters.lights)?;
+        sender.send(job.encoder, &mut buffers.fog_volumes, &fog_volumes)?;
+        sender.send(job.encoder, &mut buffers.instances, &lists.instances)?;
+        sender.send(job.encoder, &mut buffers.volumes, &lists.volumes)?;
+        sender.send(job.encoder, &mut buffers.index_stream, &self.plan.index_stream)
+    }
+
+    /// Group 0. Without inputs it is the bare one.
+    pub(crate) fn view_group(&self, job: &Job, inputs: Option<Inputs>) -> wgpu::BindGroup {
+        let buffers = &self.buffers;
+        let whole = [
+            &buffers.frame,
+            &job.kept.records.buffer,
+            &buffers.joints,
+            &buffers.lights,
+            &buffers.clusters,
+            &buffers.cluster_lights,
+            &buffers.fog_volumes,
+        ];
+        let start = [stretch(&buffers.lenses, 0, size_of::<uniforms::Lens>())]
+            .into_iter()
+            .chain(whole.map(wgpu::Buffer::as_entire_binding));
+        let Some(inputs) = inputs else {
+            return bind_group(&self.device, &self.layouts.bare_view, start.take(4));
+        };
+        let [mask, solid_depth] =
+            [inputs.mask, inputs.solid_depth].map(|view| view.unwrap_or(&self.blank));
+        let textures = [&self.shadow_maps.view, mask, solid_depth, &job.kept.probes.view]
+            .map(BindingResource::TextureView);
+        let samplers =
+            [&self.shadow_maps.sampler, &self.probe_sampler].map(BindingResource::Sampler);
+        bind_group(&self.device, &self.layouts.view, start.chain(textures).chain(samplers))
+    }
+}
