@@ -4,6 +4,9 @@ use crate::search::Search;
 use crate::{Cause, Report};
 use embrasure_scene::Level;
 
+/// A model.
+pub struct LoadedModel;
+
 pub(crate) fn is_model(_: &[u8], _: &str) -> bool {
     false
 }

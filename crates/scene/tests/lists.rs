@@ -32,16 +32,15 @@ fn objects_kept_are_those_that_a_plain_loop_keeps() {
             .unwrap();
         view.camera = Camera::looking_at(point(&mut random, 20.0), point(&mut random, 20.0));
 
-        let kept: Vec<_> =
-            view.cull(&scene, 1.5).instances.iter().map(|instance| instance.object).collect();
+        let kept: Vec<_> = view.cull(&scene, [96, 64]).object_slots().collect();
         for (id, object) in scene.objects() {
             let bounds = object.bounds();
             let reach = |plane: Plane| {
                 plane.distance(bounds.center()) + plane.normal.abs().dot(bounds.half_size())
             };
             let margin =
-                view.camera.frustum(1.5).map(reach).into_iter().fold(f32::INFINITY, f32::min);
-            assert!(margin.abs() < 0.01 || kept.contains(&id) == (margin > 0.0));
+                view.lists().lens.frustum().map(reach).into_iter().fold(f32::INFINITY, f32::min);
+            assert!(margin.abs() < 0.01 || kept.contains(&id.slot()) == (margin > 0.0));
         }
     }
 }
@@ -67,29 +66,28 @@ fn solid_faces_go_front_to_back_in_few_draws_and_transparent_ones_back_to_front(
         faces: (0..1200).map(face).collect(),
         materials,
         textures,
-        lightmap: None,
+        ..Default::default()
     })
     .unwrap();
     let scene = Scene::new(Level::new(LevelData::new(model.clone())).unwrap());
-    let lists = View::new(Camera::default()).cull(&scene, 1.0).clone();
+    let lists = View::new(Camera::default()).cull(&scene, [64; 2]).clone();
 
-    let distances = |draws: &[Draw]| -> Vec<f32> {
-        let faces = draws.iter().flat_map(|draw| match &draw.source {
-            DrawSource::Level(faces) => faces.clone(),
-            DrawSource::Object { .. } => unreachable!(),
-        });
-        faces
-            .map(|place| {
-                model.faces()[lists.faces[place as usize] as usize].bounds.center().length()
-            })
+    let middles = |draws: &[Draw]| -> Vec<Vec3> {
+        let face = |place: u32| {
+            model.faces().iter().find(|face| face.indices == lists.faces[place as usize]).unwrap()
+        };
+        draws
+            .iter()
+            .flat_map(|draw| draw.triangles.clone())
+            .map(|place| face(place).bounds.center())
             .collect()
     };
-    let (solid, transparent) = (distances(&lists.solid), distances(&lists.transparent));
+    let (solid, transparent) = (middles(&lists.solid), middles(&lists.transparent));
     assert_eq!((solid.len(), transparent.len(), lists.transparent.len()), (1100, 100, 1));
     assert!(lists.solid.len() <= 10, "{} draws", lists.solid.len());
-    assert!(transparent.is_sorted_by(|a, b| *a >= b * 0.9999));
+    assert!(transparent.is_sorted_by(|a, b| a.z <= b.z + 0.01));
     let mut furthest = 0.0_f32;
-    for distance in solid {
+    for distance in solid.into_iter().map(Vec3::length) {
         furthest = furthest.max(distance);
         assert!(furthest <= (distance * 2.0).max(8.0), "{distance} comes after {furthest}");
     }
@@ -105,8 +103,8 @@ fn an_object_with_solid_and_transparent_parts_is_in_both_lists() {
     });
     let mut scene = Scene::default();
     scene.add_object(Object::new(&model.unwrap()).at(Vec3::NEG_Z * 5.0));
-    let lists = View::new(Camera::default()).cull(&scene, 1.0).clone();
-    assert_eq!((lists.solid.len(), lists.transparent.len(), lists.instances.len()), (1, 1, 1));
+    let lists = View::new(Camera::default()).cull(&scene, [64; 2]).clone();
+    assert_eq!((lists.solid.len(), lists.transparent.len(), lists.stats.objects_drawn), (1, 1, 1));
 }
 
 #[test]
@@ -121,7 +119,7 @@ fn stale_handles_are_errors_and_broken_transforms_draw_nothing() {
     for culling in [Culling::None, Culling::Portals] {
         let mut view = View::new(Camera::default());
         view.culling = culling;
-        assert_eq!(view.cull(&scene, 1.0).stats.objects_drawn, 1);
+        assert_eq!(view.cull(&scene, [64; 2]).stats.objects_drawn, 1);
     }
 }
 

@@ -125,7 +125,7 @@ fn write_pk3(path: &Path, files: &[(&str, &[u8])]) {
 fn from_start(path: &Path, time: f64) -> (RgbaImage, Vec<String>) {
     let loaded = embrasure::load(path, &LoadOptions::default()).unwrap();
     let (camera, mut scene) = (loaded.level.default_camera(), Scene::new(loaded.level));
-    scene.time = time;
+    scene.set_time(time);
     (shot(&scene, camera), loaded.report.warnings)
 }
 
@@ -230,7 +230,7 @@ fn damaged_levels_load_or_fail_by_name_but_never_panic() {
             ) {
                 Ok(loaded) => {
                     _ = View::new(loaded.level.default_camera())
-                        .cull(&Scene::new(loaded.level), 1.0)
+                        .cull(&Scene::new(loaded.level), [64; 2])
                 }
                 Err(error) => refused += u32::from(error.to_string().starts_with("\"a.bsp\": ")),
             }

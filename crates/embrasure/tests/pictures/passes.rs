@@ -30,7 +30,7 @@ fn add_pane(
 ) -> ObjectId {
     let faces = vec![shapes::rectangle(Vec3::X * distance * 2.0, Vec3::Y * distance * 2.0)];
     let model =
-        Model::new(ModelData { faces, materials: vec![material], textures, lightmap: None })
+        Model::new(ModelData { faces, materials: vec![material], textures, ..Default::default() })
             .unwrap();
     scene.add_object(Object::new(&model).at(Vec3::NEG_Z * distance))
 }
@@ -49,7 +49,7 @@ fn lit_pixels_follow_the_phong_formula() {
         (Vec3::NEG_Z * 5.0, Vec3::ONE),
     ];
     lights.iter().for_each(|&(position, color)| {
-        _ = scene.add_light(PointLight { position, color, range: 6.0 })
+        _ = scene.add_light(Light { shadows: Shadows::Off, ..Light::point(position, color, 6.0) })
     });
     let picture = shot(&scene, Camera::default());
     for (x, y, _) in picture.enumerate_pixels() {
@@ -67,7 +67,8 @@ fn lit_pixels_follow_the_phong_formula() {
         assert_pixel(
             &picture,
             [x, y],
-            ((albedo * scene.ambient + lights.iter().map(shine).sum::<Vec3>()) * 255.0).into(),
+            ((albedo * scene.environment.ambient + lights.iter().map(shine).sum::<Vec3>()) * 255.0)
+                .into(),
         );
     }
 }
@@ -92,7 +93,7 @@ fn folded_stages_equal_blending_them_one_by_one() {
             over * weight(blend.over, under) + under * weight(blend.under, over)
         });
         let mut scene = gamma_scene();
-        scene.background = behind.extend(1.0);
+        scene.environment.background = behind.extend(1.0);
         add_pane(
             &mut scene,
             2.0,
@@ -206,7 +207,7 @@ fn a_sky_box_shows_each_side_the_right_way_up() {
             faces: vec![shapes::sphere(9.0, 8)],
             materials,
             textures,
-            lightmap: None,
+            ..Default::default()
         })
         .unwrap(),
     ));
@@ -245,7 +246,7 @@ fn views_share_an_encoder_and_every_target_gets_the_same_colours() {
                 .render(
                     &mut encoder,
                     &scene,
-                    View::new(camera).cull(&scene, 1.0),
+                    View::new(camera).cull(&scene, [1, 1]),
                     &Target::from(&texture),
                 )
                 .unwrap();
