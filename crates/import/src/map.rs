@@ -4,7 +4,7 @@ mod alignment;
 mod brushes;
 mod layers;
 mod traits;
-mod wads;
+pub(crate) mod wads;
 
 use crate::bundle::Bundle;
 use crate::level_file::LevelFile;

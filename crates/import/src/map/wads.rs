@@ -30,7 +30,7 @@ fn find(written: &str, search: &Search) -> Result<Option<Vec<u8>>, Cause> {
 
 /// Those given as data, then those of the `wad` key. A later one overrides an earlier one. With
 /// them come the paths of those that are not in the search path.
-pub(super) fn load(
+pub(crate) fn load(
     world: &Entity,
     search: &Search,
     report: &mut Report,
