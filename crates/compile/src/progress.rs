@@ -56,6 +56,11 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
     pub(crate) fn begin(&self, step: Step, total: usize) {
         self.done.store(0, Relaxed);
         self.total.store(total, Relaxed);
