@@ -78,3 +78,36 @@ pub(crate) fn run(first: u32, count: u32) -> Range<usize> {
 pub(crate) fn child_exists(child: i32, nodes: usize, leaves: usize) -> bool {
     if child >= 0 { (child as usize) < nodes } else { (!child as usize) < leaves }
 }
+
+/// The fields of a record whose size has been checked.
+pub(crate) struct Fields<'a>(pub &'a [u8]);
+
+impl Fields<'_> {
+    pub fn next<T: Pod>(&mut self) -> T {
+        let (field, rest) = self.0.split_at(size_of::<T>());
+        self.0 = rest;
+        bytemuck::pod_read_unaligned(field)
+    }
+}
+
+/// Data of no fixed size, read from start to end.
+pub(crate) struct Stream<'a> {
+    rest: &'a [u8],
+    what: &'a str,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(bytes: &'a [u8], what: &'a str) -> Self {
+        Self { rest: bytes, what }
+    }
+
+    pub fn take(&mut self, length: usize) -> Result<&'a [u8]> {
+        let taken = slice(self.rest, 0, length, self.what)?;
+        self.rest = &self.rest[length..];
+        Ok(taken)
+    }
+
+    pub fn next<T: Pod>(&mut self) -> Result<T> {
+        self.take(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+}

@@ -8,6 +8,7 @@ compile_error!("records are read in place, which needs a little-endian target");
 
 mod archive;
 mod binary;
+pub mod doom;
 pub mod emb;
 pub mod entities;
 mod files;

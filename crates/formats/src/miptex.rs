@@ -1,4 +1,4 @@
-//! Paletted textures, as BSP files embed them and WAD2 and WAD3 files collect them.
+//! Paletted textures, as BSP files embed them, WAD2 and WAD3 files collect them and WAL files hold them.
 
 use crate::binary::{Span, record, records, slice, terminated};
 use crate::{Result, error};
@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 pub type Palette = [[u8; 3]; 256];
 
 /// A paletted texture at full size.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct MipTexture {
     /// In the file's letter case.
     pub name: String,
@@ -49,6 +49,29 @@ impl MipTexture {
             }
         }
         Ok(texture)
+    }
+
+    /// Reads a Quake 2 WAL file, whose colours are those of `palette`.
+    pub fn parse_wal(bytes: &[u8], palette: &Palette) -> Result<Self> {
+        let (name, [width, height, offset]): ([u8; 32], [u32; 3]) =
+            (record(bytes, 0, "header")?, record(bytes, 32, "header")?);
+        let area = (width as usize).saturating_mul(height as usize);
+        let indices = slice(bytes, offset as usize, area, "texture")?.to_vec();
+        Ok(Self {
+            name: terminated(&name),
+            width,
+            height,
+            indices,
+            palette: Some(Box::new(*palette)),
+        })
+    }
+}
+
+/// The palette that ends a PCX image of 256 colours.
+pub fn pcx_palette(bytes: &[u8]) -> Result<Palette> {
+    match (bytes.first(), bytes.last_chunk::<769>()) {
+        (Some(10), Some([12, colors @ ..])) => Ok(bytemuck::cast(*colors)),
+        _ => Err(error!("it is not a PCX image of 256 colours")),
     }
 }
 

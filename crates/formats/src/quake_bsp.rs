@@ -1,19 +1,49 @@
-//! Quake levels: BSP 29, and BSP2, which widens its indices.
+//! The levels of Quake (BSP 29, BSP2), Half-Life (BSP 30) and Quake 2 (IBSP 38, QBSP), with their
+//! BSPX lumps. BSP2 and QBSP only widen the indices.
 
-use crate::binary::{Span, check, child_exists, record, records, run, slice};
+use crate::binary::{check, child_exists};
 use crate::entities::{self, Keys};
 use crate::miptex::MipTexture;
-use crate::{Result, error};
+use crate::{Error, Result, error};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use lumps::Lumps;
 use std::ops::Range;
 
+mod bspx;
+mod light_grid;
+mod lumps;
+pub mod quake2;
 mod rewrite;
+pub use light_grid::{GridPoint, LightGrid};
 pub use rewrite::{ClusterVisibility, with_visibility};
 
-const LUMPS: usize = 15;
-const VISIBILITY_LUMP: usize = 4;
-const LEAF_LUMP: usize = 10;
+/// Which game's variant of the format a level is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// BSP 29 or BSP2.
+    Quake,
+    /// BSP 30: light is coloured, and textures have their own palettes.
+    HalfLife,
+    /// IBSP 38 or QBSP: light is coloured, textures are only named, and brushes are kept.
+    Quake2,
+}
+
+impl Dialect {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [29, 0, 0, 0, ..] | [b'B', b'S', b'P', b'2', ..] => Some(Self::Quake),
+            [30, 0, 0, 0, ..] => Some(Self::HalfLife),
+            [b'I' | b'Q', b'B', b'S', b'P', 38, 0, 0, 0, ..] => Some(Self::Quake2),
+            _ => None,
+        }
+    }
+
+    /// An offset in the file's lighting lump, as one in [`Bsp::lighting`].
+    fn light_offset(self, stored: i32) -> Option<usize> {
+        Some(usize::try_from(stored).ok()?.saturating_mul(if self == Self::Quake { 3 } else { 1 }))
+    }
+}
 
 /// The points where `normal.dot(p) == offset`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -27,38 +57,43 @@ pub struct Plane {
 }
 
 /// How a texture lies on a face.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Debug, Clone, Copy)]
 pub struct TextureInfo {
     /// Texels across and down, each as a vector to dot with the position and an offset.
     pub axes: [[f32; 4]; 2],
     /// A place in the textures; not checked, as levels without textures keep their numbers.
     pub texture: u32,
-    /// Bit 0 is set on faces that take no lightmap.
+    /// Bit 0 is set on faces that take no lightmap; but for Quake 2, see [`quake2::surface`].
     pub flags: u32,
+    /// Quake 2: the texture info of the next frame of its animation.
+    pub next_frame: Option<u32>,
 }
 
 /// The world (first) or a brush entity.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Debug, Clone)]
 pub struct Model {
     /// Least and greatest corner.
     pub bounds: [Vec3; 2],
-    origin: Vec3,
     /// The root of its tree: a node, or the bitwise complement of a leaf.
     pub root: i32,
-    hull_roots: [i32; 3],
-    /// How many leaves, from leaf 1, the PVS covers.
+    /// How many leaves, from leaf 1, the PVS covers; 0 in Quake 2.
     pub visible_leaves: u32,
-    first_face: u32,
-    face_count: u32,
+    /// Places in the faces.
+    pub faces: Range<usize>,
 }
 
-impl Model {
-    /// Places in the faces.
-    pub fn faces(&self) -> Range<usize> {
-        run(self.first_face, self.face_count)
-    }
+/// How lightmaps lie on a face.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum LightLayout {
+    /// Along its texture, with this many texels from one sample to the next.
+    Spaced(u16),
+    /// Decoupled from its texture.
+    Own {
+        /// Samples across and down.
+        size: [u16; 2],
+        /// Like [`TextureInfo::axes`], in samples.
+        axes: [[f32; 4]; 2],
+    },
 }
 
 /// A split of a tree.
@@ -83,14 +118,16 @@ pub struct Face {
     pub texture_info: u32,
     /// The style of each of its lightmaps; 255 ends the list.
     pub styles: [u8; 4],
-    /// Where its lightmaps start, in texels; not checked.
+    /// Where its lightmaps start in [`Bsp::lighting`]; not checked.
     pub light_offset: Option<usize>,
+    /// How they lie on it.
+    pub light_layout: LightLayout,
 }
 
 /// A convex piece of space.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Leaf {
-    /// -1 empty, -2 solid, -3 water, -4 slime, -5 lava, -6 sky.
+    /// -1 empty, -2 solid, -3 water, -4 slime, -5 lava, -6 sky; or see [`quake2::contents`].
     pub contents: i32,
     /// Where its row starts in the visibility lump; not checked.
     pub visibility_offset: Option<usize>,
@@ -98,11 +135,19 @@ pub struct Leaf {
     pub bounds: [Vec3; 2],
     /// Places in the leaf faces.
     pub faces: Range<usize>,
+    /// Quake 2: the group of leaves whose row it shares.
+    pub cluster: Option<u32>,
+    /// Quake 2: the part of the level, between area portals, that it is in.
+    pub area: u32,
+    /// Quake 2: places in the leaf brushes.
+    pub brushes: Range<usize>,
 }
 
 /// A whole level.
 #[derive(Debug, Clone)]
 pub struct Bsp {
+    /// Which game it is for.
+    pub dialect: Dialect,
     /// The entity lump.
     pub entities: Vec<Keys>,
     /// The plane lump.
@@ -119,7 +164,7 @@ pub struct Bsp {
     pub texture_infos: Vec<TextureInfo>,
     /// The face lump.
     pub faces: Vec<Face>,
-    /// The lighting lump: one byte a texel.
+    /// The red, green and blue of each lightmap texel.
     pub lighting: Vec<u8>,
     /// The leaf lump; leaf 0 is all solid space.
     pub leaves: Vec<Leaf>,
@@ -127,148 +172,54 @@ pub struct Bsp {
     pub leaf_faces: Vec<u32>,
     /// The model lump; never empty.
     pub models: Vec<Model>,
+    /// What only Quake 2 has.
+    pub quake2: quake2::Extras,
+    /// The baked light for objects.
+    pub light_grid: Option<LightGrid>,
+    /// The BSPX lumps that are damaged, and so were left out.
+    pub skipped: Vec<(&'static str, Error)>,
 }
 
 /// Whether the bytes start like this format.
 pub fn is_match(bytes: &[u8]) -> bool {
-    matches!(bytes.first_chunk(), Some([29, 0, 0, 0] | b"BSP2"))
-}
-
-/// Reads the fields of a record whose indices and bounds are 16 bits in BSP 29 and 32 in BSP2.
-struct Fields<'a> {
-    rest: &'a [u8],
-    wide: bool,
-}
-
-impl Fields<'_> {
-    fn next<T: Pod>(&mut self) -> T {
-        let (field, rest) = self.rest.split_at(size_of::<T>());
-        self.rest = rest;
-        bytemuck::pod_read_unaligned(field)
-    }
-
-    fn index(&mut self) -> u32 {
-        if self.wide { self.next() } else { self.next::<u16>().into() }
-    }
-
-    fn offset(&mut self) -> Option<usize> {
-        self.next::<i32>().try_into().ok()
-    }
-
-    fn corner(&mut self) -> Vec3 {
-        if self.wide { self.next() } else { self.next::<[i16; 3]>().map(f32::from).into() }
-    }
-}
-
-struct Lumps<'a> {
-    bytes: &'a [u8],
-    spans: [Span; LUMPS],
-    wide: bool,
-}
-
-impl<'a> Lumps<'a> {
-    fn new(bytes: &'a [u8]) -> Result<Self> {
-        if !is_match(bytes) {
-            return Err(error!("it is not a Quake level in BSP 29 or BSP2 format"));
-        }
-        Ok(Self { bytes, spans: record(bytes, 4, "header")?, wide: bytes.starts_with(b"BSP2") })
-    }
-
-    fn plain<T: Pod>(&self, lump: usize, what: &str) -> Result<Vec<T>> {
-        records(self.spans[lump].of(self.bytes, what)?, what)
-    }
-
-    /// `sizes` are the bytes of a narrow and of a wide record.
-    fn sized<T>(
-        &self,
-        lump: usize,
-        what: &str,
-        sizes: [usize; 2],
-        read: impl Fn(&mut Fields) -> T,
-    ) -> Result<Vec<T>> {
-        let (bytes, size) = (self.spans[lump].of(self.bytes, what)?, sizes[usize::from(self.wide)]);
-        crate::binary::check_whole(bytes, size, what)?;
-        Ok(bytes
-            .chunks_exact(size)
-            .map(|rest| read(&mut Fields { rest, wide: self.wide }))
-            .collect())
-    }
-
-    fn textures(&self) -> Result<Vec<Option<MipTexture>>> {
-        let lump = self.spans[2].of(self.bytes, "texture lump")?;
-        let count: u32 =
-            if lump.is_empty() { return Ok(Vec::new()) } else { record(lump, 0, "texture lump")? };
-        let offsets = slice(lump, 4, (count as usize).saturating_mul(4), "texture lump")?;
-        let mut room = lump.len();
-        let read = |offset: i32| {
-            let Ok(offset) = usize::try_from(offset) else { return Ok(None) };
-            let texture = MipTexture::parse(lump.get(offset..).unwrap_or_default(), false)?;
-            room = room
-                .checked_sub(texture.indices.len())
-                .ok_or_else(|| error!("the textures overlap"))?;
-            Ok(Some(texture))
-        };
-        records(offsets, "texture lump")?.into_iter().map(read).collect()
-    }
-
-    fn corners(&self) -> Result<Vec<Vec3>> {
-        let vertices: Vec<Vec3> = self.plain(3, "vertex lump")?;
-        let edges = self.sized(12, "edge lump", [4, 8], |f| [f.index(), f.index()])?;
-        let corner = |(number, edge): (usize, i32)| {
-            let vertex =
-                edges.get(edge.unsigned_abs() as usize).map(|ends| ends[usize::from(edge < 0)]);
-            let position =
-                vertex.and_then(|vertex| vertices.get(vertex as usize)).filter(|p| p.is_finite());
-            position.copied().ok_or_else(|| error!("face edge {number} leads to no valid vertex"))
-        };
-        self.plain(13, "face edge lump")?.into_iter().enumerate().map(corner).collect()
-    }
-
-    fn nodes(&self) -> Result<Vec<Node>> {
-        // Large BSP 29 levels use the 16 bits as unsigned, with leaves counting down from the top.
-        let count = self.spans[5].length / 24;
-        let child = |f: &mut Fields| match f.index() {
-            index if f.wide || index < count => index as i32,
-            index => index as i32 - 0x1_0000,
-        };
-        self.sized(5, "node lump", [24, 44], |f| Node {
-            plane: f.next(),
-            children: [child(f), child(f)],
-        })
-    }
+    Dialect::of(bytes).is_some()
 }
 
 impl Bsp {
     /// Reads and checks a level.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let lumps = Lumps::new(bytes)?;
-        let bsp = Self {
-            entities: entities::parse(lumps.spans[0].of(bytes, "entity lump")?)?,
-            planes: lumps.plain(1, "plane lump")?,
-            textures: lumps.textures()?,
+        let ((texture_infos, textures), leaves, quake2) = match lumps.dialect {
+            Dialect::Quake2 => {
+                (quake2::textures(&lumps)?, quake2::leaves(&lumps)?, quake2::Extras::parse(&lumps)?)
+            }
+            _ => ((lumps.texture_infos()?, lumps.textures()?), lumps.leaves()?, Default::default()),
+        };
+        let light = lumps.raw(lumps::LIGHTING)?;
+        let mut bsp = Self {
+            dialect: lumps.dialect,
+            entities: entities::parse(lumps.raw(lumps::ENTITIES)?)?,
+            planes: lumps.plain(lumps::PLANES)?,
+            textures,
             corners: lumps.corners()?,
-            visibility: lumps.plain(VISIBILITY_LUMP, "visibility lump")?,
+            visibility: lumps.plain(lumps::VISIBILITY)?,
             nodes: lumps.nodes()?,
-            texture_infos: lumps.plain(6, "texture info lump")?,
-            faces: lumps.sized(7, "face lump", [20, 28], |f| Face {
-                plane: f.index(),
-                flipped: f.index() != 0,
-                corners: run(f.next(), f.index()),
-                texture_info: f.index(),
-                styles: f.next(),
-                light_offset: f.offset(),
-            })?,
-            lighting: lumps.plain(8, "lighting lump")?,
-            leaves: lumps.sized(LEAF_LUMP, "leaf lump", [28, 44], |f| Leaf {
-                contents: f.next(),
-                visibility_offset: f.offset(),
-                bounds: [f.corner(), f.corner()],
-                faces: run(f.index(), f.index()),
-            })?,
-            leaf_faces: lumps.sized(11, "leaf face lump", [2, 4], |f| f.index())?,
-            models: lumps.plain(14, "model lump")?,
+            texture_infos,
+            faces: lumps.faces()?,
+            lighting: match lumps.dialect {
+                Dialect::Quake => light.iter().flat_map(|&grey| [grey; 3]).collect(),
+                _ => light.to_vec(),
+            },
+            leaves,
+            leaf_faces: lumps.sized(lumps::LEAF_FACES, [2, 4], |f| f.index())?,
+            models: lumps.models()?,
+            quake2,
+            light_grid: None,
+            skipped: Vec::new(),
         };
         bsp.check()?;
+        bsp.quake2.check(&bsp)?;
+        bspx::apply(&lumps, &mut bsp);
         Ok(bsp)
     }
 
@@ -293,26 +244,31 @@ impl Bsp {
         check(&self.leaves, "leaf", "faces", |leaf| leaf.faces.end <= self.leaf_faces.len())?;
         check(&self.leaf_faces, "leaf face", "a face", |&face| (face as usize) < self.faces.len())?;
         check(&self.models, "model", "faces or a node", |model| {
-            model.faces().end <= self.faces.len() && has_child(model.root)
+            model.faces.end <= self.faces.len() && has_child(model.root)
         })
     }
 
-    /// Unpacks what a leaf sees into a zeroed row, whose bit 0 is leaf 1. Where the file says
-    /// nothing, everything is seen.
-    pub fn visibility_row(&self, leaf: &Leaf, row: &mut [u8]) {
-        let packed = leaf.visibility_offset.and_then(|offset| self.visibility.get(offset..));
+    /// Unpacks the row at an offset into a zeroed one, whose bit 0 is leaf 1, or cluster 0 in
+    /// Quake 2. Where the file says nothing, everything is seen.
+    pub fn visibility_row(&self, offset: Option<usize>, row: &mut [u8]) {
+        let packed = offset.and_then(|offset| self.visibility.get(offset..));
         crate::zero_runs::unpack(packed.unwrap_or_default(), row);
     }
-}
 
-/// Reads a `.lit` file: the colours of a lighting lump of `texels` bytes.
-pub fn parse_lit(bytes: &[u8], texels: usize) -> Result<Vec<[u8; 3]>> {
-    let colors = bytes
-        .strip_prefix(b"QLIT\x01\0\0\0")
-        .ok_or_else(|| error!("it is not a version 1 .lit file"))?;
-    // The lump may have been padded to a multiple of four after the colours were written.
-    if (colors.len() / 3).abs_diff(texels) > 3 {
-        return Err(error!("it has {} texels where the level has {texels}", colors.len() / 3));
+    /// Takes the colours of the light from a `.lit` file.
+    pub fn apply_lit(&mut self, bytes: &[u8]) -> Result<()> {
+        let colors = bytes.strip_prefix(b"QLIT\x01\0\0\0");
+        self.set_colors(colors.ok_or_else(|| error!("it is not a version 1 .lit file"))?)
     }
-    Ok(colors.as_chunks().0.to_vec())
+
+    fn set_colors(&mut self, colors: &[u8]) -> Result<()> {
+        let [given, texels] = [colors.len() / 3, self.lighting.len() / 3];
+        // The lump may have been padded to a multiple of four after the colours were written, or
+        // left out in their favour.
+        if texels > 0 && given.abs_diff(texels) > 3 {
+            return Err(error!("it has {given} texels where the level has {texels}"));
+        }
+        self.lighting = colors.to_vec();
+        Ok(())
+    }
 }

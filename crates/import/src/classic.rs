@@ -17,10 +17,10 @@ pub(crate) const PALETTE_FILE: &str = "gfx/palette.lmp";
 /// Quake's palette ends with colours that ignore the light.
 const FIRST_FULLBRIGHT: u8 = 224;
 const TRANSPARENT_INDEX: u8 = 255;
-const FRAMES_PER_SECOND: f32 = 5.0;
+const FRAMES_PER_SECOND: u8 = 5;
 
 /// What a texture's name makes of a surface.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Wall,
     Fence,
@@ -124,6 +124,36 @@ pub(crate) fn find_image(files: &Files, name: &str) -> Result<Option<(String, Ve
     places.map(|place| images::find(files, &place)).find_map(Result::transpose).transpose()
 }
 
+/// What a surface shows, before its light.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Surface {
+    /// In lower case.
+    pub name: String,
+    pub kind: Kind,
+    /// The textures that show in turn, up to the first that is not found.
+    pub frames: Vec<String>,
+    pub frames_per_second: u8,
+}
+
+impl Surface {
+    /// What Quake makes of a lower-case name.
+    pub fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind: Kind::of(name),
+            frames: frame_names(name),
+            frames_per_second: FRAMES_PER_SECOND,
+        }
+    }
+}
+
+/// The palette in the search path, or else Quake's.
+pub(crate) fn palette(files: &Files) -> Result<Palette, Cause> {
+    let Some(bytes) = files.read(PALETTE_FILE)? else { return Ok(quake_util::QUAKE_PALETTE) };
+    Ok(bytemuck::try_pod_read_unaligned(&bytes)
+        .map_err(|_| format!("{PALETTE_FILE} is not 768 bytes long"))?)
+}
+
 /// A frame split into what takes light and what glows by itself.
 struct Frame {
     lit: RgbaImage,
@@ -145,37 +175,44 @@ pub(crate) struct Classic<'a> {
     /// By lower-case name.
     paletted: &'a HashMap<String, MipTexture>,
     palette: Palette,
-    known: HashMap<String, Images>,
+    known: HashMap<Surface, Images>,
 }
 
 impl<'a> Classic<'a> {
     pub fn new(files: &'a Files, paletted: &'a HashMap<String, MipTexture>) -> Result<Self, Cause> {
-        let palette = match files.read(PALETTE_FILE)? {
-            Some(bytes) => bytemuck::try_pod_read_unaligned(&bytes)
-                .map_err(|_| format!("{PALETTE_FILE} is not 768 bytes long"))?,
-            None => quake_util::QUAKE_PALETTE,
-        };
-        Ok(Self { files, paletted, palette, known: HashMap::new() })
+        Ok(Self { files, paletted, palette: palette(files)?, known: HashMap::new() })
     }
 
     /// `name` is in lower case.
     pub fn material(
         &mut self,
         name: &str,
+        look: (Lighting, u8),
+        textures: &mut TextureList,
+        report: &mut Report,
+    ) -> Result<Material, Cause> {
+        self.material_of(&Surface::named(name), look, textures, report)
+    }
+
+    /// The first stage is the texture, and the second its light.
+    pub fn material_of(
+        &mut self,
+        surface: &Surface,
         (lighting, opacity): (Lighting, u8),
         textures: &mut TextureList,
         report: &mut Report,
     ) -> Result<Material, Cause> {
-        let mut material = Material { name: name.to_owned(), ..Material::default() };
-        if is_tool(name) {
+        let mut material = Material { name: surface.name.clone(), ..Material::default() };
+        if is_tool(&surface.name) {
             return Ok(material);
         }
-        let images = match self.known.get(name) {
+        let images = match self.known.get(surface) {
             Some(&images) => images,
-            None => self.load(name, textures, report)?,
+            None => self.load(surface, textures, report)?,
         };
-        self.known.insert(name.to_owned(), images);
-        let frames_per_second = if images.is_animated { FRAMES_PER_SECOND } else { 0.0 };
+        self.known.insert(surface.clone(), images);
+        let frames_per_second =
+            if images.is_animated { surface.frames_per_second.into() } else { 0.0 };
         let stage = |index, blend| {
             Stage::new(
                 Source::Texture { index, sampling: Default::default(), frames_per_second },
@@ -183,7 +220,7 @@ impl<'a> Classic<'a> {
             )
         };
         let mut base = stage(images.base, Blend::REPLACE);
-        match Kind::of(name) {
+        match surface.kind {
             Kind::Sky => {
                 let drifting = |stage, speed| Stage {
                     coords: Coords::Dome,
@@ -218,13 +255,13 @@ impl<'a> Classic<'a> {
 
     fn load(
         &self,
-        name: &str,
+        surface: &Surface,
         textures: &mut TextureList,
         report: &mut Report,
     ) -> Result<Images, Cause> {
-        let kind = Kind::of(name);
+        let (name, kind) = (&surface.name, surface.kind);
         let mut found: Vec<Frame> =
-            frame_names(name).iter().map_while(|frame| self.frame(frame, kind).ok()?).collect();
+            surface.frames.iter().map_while(|frame| self.frame(frame, kind).ok()?).collect();
         if found.is_empty() {
             let Some(frame) = report.texture(name, self.frame(name, kind)) else {
                 return Ok(Images {
@@ -299,7 +336,7 @@ impl<'a> Classic<'a> {
 
 /// Filtering mixes in the colour of transparent texels, so they take that of their opaque
 /// neighbours, or of the whole image.
-fn hide_fringes(image: &mut RgbaImage) {
+pub(crate) fn hide_fringes(image: &mut RgbaImage) {
     let source = image.clone();
     let (width, height) = source.dimensions();
     let weighted = |pixel: &Rgba<u8>| {

@@ -7,7 +7,7 @@ use image::{ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
 use std::io::Cursor;
 
-const EXTENSIONS: [&str; 4] = ["tga", "jpg", "jpeg", "png"];
+const EXTENSIONS: [&str; 5] = ["tga", "jpg", "jpeg", "png", "pcx"];
 
 /// Texels along each side of the placeholder.
 pub(crate) const PLACEHOLDER_SIZE: u32 = 64;
@@ -44,13 +44,39 @@ fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Cause> {
     Ok(reader)
 }
 
+/// No TGA file starts like this, as its second byte is 0 or 1.
+fn pcx_reader(bytes: &[u8]) -> Result<Option<pcx::Reader<Cursor<&[u8]>>>, Cause> {
+    let Some(reader) =
+        bytes.starts_with(&[10, 5]).then(|| pcx::Reader::from_mem(bytes)).transpose()?
+    else {
+        return Ok(None);
+    };
+    let [width, height] = [reader.width(), reader.height()].map(u32::from);
+    // Two bytes hold a run of at most 63.
+    if width.max(height) > Texture::MAX_SIZE || (width * height) as usize > bytes.len() * 32 {
+        return Err(format!("it is too large, or too short for {width}x{height} pixels").into());
+    }
+    Ok(Some(reader))
+}
+
 /// Width and height, from the header alone.
 pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
-    Ok(reader(bytes)?.into_dimensions()?)
+    match pcx_reader(bytes)? {
+        Some(pcx) => Ok((pcx.width().into(), pcx.height().into())),
+        None => Ok(reader(bytes)?.into_dimensions()?),
+    }
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
-    let image = reader(bytes)?.decode()?.into_rgba8();
+    let image = match pcx_reader(bytes)? {
+        Some(mut pcx) => {
+            let mut colors = image::RgbImage::new(pcx.width().into(), pcx.height().into());
+            pcx.read_rgb_pixels(&mut colors)?;
+            colors.into()
+        }
+        None => reader(bytes)?.decode()?,
+    };
+    let image = image.into_rgba8();
     if image.is_empty() { Err("it has no pixels".into()) } else { Ok(image) }
 }
 
@@ -60,7 +86,7 @@ pub(crate) fn load(files: &Files, name: &str) -> Result<Option<RgbaImage>, Cause
 }
 
 /// Grey squares with a violet edge: plainly no real texture, yet it shows the light.
-fn placeholder() -> RgbaImage {
+pub(crate) fn placeholder() -> RgbaImage {
     RgbaImage::from_fn(PLACEHOLDER_SIZE, PLACEHOLDER_SIZE, |x, y| {
         match (x.min(y), (x / 16 + y / 16) % 2) {
             (0, _) => Rgba([170, 70, 170, 255]),

@@ -145,7 +145,7 @@ fn import(
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let level = match bytes {
         _ if emb::is_match(bytes) => LevelFile::parse(bytes)?.into_level(&mut report)?,
-        _ if quake_bsp::is_match(bytes) => quake::import(bytes, stem, &search.files, &mut report)?,
+        _ if quake_bsp::is_match(bytes) => quake::import(bytes, stem, search, &mut report)?,
         _ if quake3_bsp::is_match(bytes) => {
             quake3::import(bytes, stem, &search.files, &mut report)?
         }
@@ -155,12 +155,6 @@ fn import(
             compiled.file.into_level(&mut report)?
         }
         _ if models::is_model(bytes, name) => models::level(bytes, name, search, &mut report)?,
-        [30, 0, 0, 0, ..] => {
-            return Err("it is a Half-Life level (BSP 30), which is not supported".into());
-        }
-        [b'I' | b'Q', b'B', b'S', b'P', 38, ..] => {
-            return Err("it is a Quake 2 level, which is not supported".into());
-        }
         [] => return Err("it is empty".into()),
         _ => return Err("it is not a level in a supported format".into()),
     };

@@ -1,13 +1,15 @@
-//! Quake levels.
+//! The levels of Quake, Quake 2 and Half-Life.
 
 use crate::bsp_tree::{self, check_total};
-use crate::classic::{self, Classic, Kind};
+use crate::classic::{Classic, Kind};
 use crate::entities::{self, QUAKE_EYE_HEIGHT};
 use crate::images::{PLACEHOLDER_SIZE, TextureList};
+use crate::search::Search;
 use crate::{Cause, Report};
 use embrasure_compile::{SolidLeaves, rebuild_portals, solids_of_tree};
 use embrasure_formats::Files;
-use embrasure_formats::quake_bsp::{self as format, Bsp};
+use embrasure_formats::miptex::MipTexture;
+use embrasure_formats::quake_bsp::{self as format, Bsp, Dialect};
 use embrasure_scene::{
     Cell, Contents, Entity, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pass, Pvs,
     Solid, Tree, Vertex, map_space,
@@ -15,52 +17,69 @@ use embrasure_scene::{
 use glam::{Vec2, Vec3, Vec4};
 use std::collections::HashMap;
 
+mod light_grid;
 mod lightmaps;
+mod looks;
+mod quake2;
+mod textures;
 use lightmaps::Lightmaps;
+use looks::Look;
+
+/// Map units from a Half-Life player's origin up to the eye.
+const HALF_LIFE_EYE_HEIGHT: f32 = 28.0;
 
 /// `stem` is the level's name in the search path, less its extension.
 pub(crate) fn import(
     bytes: &[u8],
     stem: &str,
-    files: &Files,
+    search: &Search,
     report: &mut Report,
 ) -> Result<Level, Cause> {
     let mut bsp = Bsp::parse(bytes)?;
     check_total(bsp.faces.iter().map(|face| face.corners.len()), "face corners")?;
     check_total(bsp.leaves.iter().map(|leaf| leaf.faces.len()), "leaf faces")?;
-    let entities = entities::from_keys(std::mem::take(&mut bsp.entities));
-    let model = model(
-        &bsp,
-        &entities,
-        Lightmaps::new(&bsp, colors(&bsp, stem, files, report))?,
-        files,
-        report,
-    )?;
-    let (tree, cells) = cells(&bsp)?;
-    let pvs = pvs(&bsp)?.filter(|pvs| !hides_clear_liquid(pvs, &tree, &model));
-    let mut data = LevelData {
-        sealed: tree.is_closed(),
-        tree,
-        cells,
-        pvs,
-        solids: part_solids(&bsp)?,
-        ..LevelData::new(model)
+    for (lump, cause) in &bsp.skipped {
+        report.warn(format!("BSPX {lump} is not used: {cause}"));
+    }
+    if bsp.dialect == Dialect::Quake {
+        apply_lit(&mut bsp, stem, &search.files, report);
+    }
+    let mut entities = entities::from_keys(std::mem::take(&mut bsp.entities));
+    let world = entities.first().cloned().unwrap_or_default();
+    let paletted = textures::gather(&mut bsp, &world, search, report)?;
+    let sky = textures::sky_box(bsp.dialect, &world, &search.files, report)?;
+    let mut data =
+        LevelData::new(model(&bsp, &entities, (&paletted, sky.is_some()), &search.files, report)?);
+    data.environment.sky = sky;
+    data.light_grid = bsp.light_grid.as_ref().and_then(|grid| {
+        light_grid::convert(grid)
+            .inspect_err(|cause| _ = report.warn(format!("the light grid is not used: {cause}")))
+            .ok()
+    });
+    let solid_leaves = if bsp.dialect == Dialect::Quake2 {
+        quake2::add_structure(&bsp, &mut entities, &mut data)?;
+        SolidLeaves::Structure
+    } else {
+        (data.tree, data.cells) = cells(&bsp)?;
+        data.pvs = pvs(&bsp)?.filter(|pvs| !hides_clear_liquid(pvs, &data.tree, &data.model));
+        data.solids = part_solids(&bsp)?;
+        SolidLeaves::Everything
     };
-    rebuild_portals(&mut data, SolidLeaves::Everything)?;
-    entities::finish(data, entities, QUAKE_EYE_HEIGHT, report)
+    data.sealed = data.tree.is_closed();
+    rebuild_portals(&mut data, solid_leaves)?;
+    let eye_height =
+        if bsp.dialect == Dialect::HalfLife { HALF_LIFE_EYE_HEIGHT } else { QUAKE_EYE_HEIGHT };
+    entities::finish(data, entities, eye_height, report)
 }
 
-/// The lighting lump in colour: from the `.lit` file if there is a fitting one.
-fn colors(bsp: &Bsp, stem: &str, files: &Files, report: &mut Report) -> Vec<[u8; 3]> {
+/// Colours the light, if there is a fitting `.lit` file.
+fn apply_lit(bsp: &mut Bsp, stem: &str, files: &Files, report: &mut Report) {
     let name = format!("{stem}.lit");
-    let lit = files.read(&name).and_then(|found| {
-        found.map(|bytes| format::parse_lit(&bytes, bsp.lighting.len())).transpose()
-    });
-    let lit = lit.unwrap_or_else(|cause| {
+    if let Err(cause) =
+        files.read(&name).and_then(|found| found.map_or(Ok(()), |bytes| bsp.apply_lit(&bytes)))
+    {
         report.warn(format!("{name:?} is not used: {cause}"));
-        None
-    });
-    lit.unwrap_or_else(|| bsp.lighting.iter().map(|&level| [level; 3]).collect())
+    }
 }
 
 /// The texture of a texture info: its lower-case name and its size in texels.
@@ -78,25 +97,20 @@ pub(crate) fn texture_of(bsp: &Bsp, info: u32) -> (String, Vec2) {
 fn model(
     bsp: &Bsp,
     entities: &[Entity],
-    lightmaps: Lightmaps,
+    (paletted, has_sky_box): (&HashMap<String, MipTexture>, bool),
     files: &Files,
     report: &mut Report,
 ) -> Result<Model, Cause> {
+    let lightmaps = Lightmaps::new(bsp)?;
     let listed = bsp.leaves.iter().skip(1).flat_map(|leaf| &bsp.leaf_faces[leaf.faces.clone()]);
     let parts = bsp_tree::parts_of_faces(
         bsp.faces.len(),
         listed,
-        bsp.models.iter().map(format::Model::faces),
+        bsp.models.iter().map(|model| model.faces.clone()),
         entities,
     )?;
     let owners = entities::owners(entities);
-    let paletted = bsp
-        .textures
-        .iter()
-        .flatten()
-        .map(|texture| (texture.name.to_lowercase(), texture.clone()))
-        .collect();
-    let (mut classic, mut textures) = (Classic::new(files, &paletted)?, TextureList::default());
+    let (mut classic, mut textures) = (Classic::new(files, paletted)?, TextureList::default());
     // Material 0 draws nothing.
     let (mut materials, mut known) = (vec![Material::default()], HashMap::new());
 
@@ -106,14 +120,16 @@ fn model(
             faces.push(Face::default());
             continue;
         };
-        let (name, size) = texture_of(bsp, source.texture_info);
-        let look = (
+        let (_, size) = texture_of(bsp, source.texture_info);
+        let look = Look::new(
+            bsp,
+            source,
             lightmaps.lighting(number),
-            classic::opacity(&name, entities.first(), owners.get(&part).copied()),
+            [entities.first(), owners.get(&part).copied()],
         );
-        let material = *known.entry((name.clone(), look)).or_insert(materials.len());
+        let material = *known.entry(look.clone()).or_insert(materials.len());
         if material == materials.len() {
-            materials.push(classic.material(&name, look, &mut textures, report)?);
+            materials.push(look.material(has_sky_box, &mut classic, &mut textures, report)?);
         }
         let normal = map_space::direction(bsp.planes[source.plane as usize].normal)
             * if source.flipped { -1.0 } else { 1.0 };
@@ -122,7 +138,7 @@ fn model(
             let texels = Vec2::from(axes.map(|axis| Vec4::from(axis).dot(corner.extend(1.0))));
             lightmaps.lit(
                 number,
-                texels,
+                corner,
                 Vertex::new(map_space::position(corner), normal, texels / size),
             )
         };
@@ -155,7 +171,7 @@ fn tree(
     bsp: &Bsp,
     root: i32,
     is_used: &mut [bool],
-    leaf: impl Fn(u32) -> Leaf,
+    mut leaf: impl FnMut(u32) -> Leaf,
 ) -> Result<Tree, Cause> {
     let (mut tree, mut sources) = (Tree { nodes: Vec::new(), leaves: Vec::new() }, Vec::new());
     let mut renumbered = |child: i32, sources: &mut Vec<usize>| {
@@ -199,6 +215,14 @@ fn part_solids(bsp: &Bsp) -> Result<Vec<Solid>, Cause> {
     Ok(solids)
 }
 
+fn cell(bsp: &Bsp, leaf: &format::Leaf) -> Cell {
+    Cell {
+        // The corners may have been cut to whole units.
+        bounds: map_space::bounds(leaf.bounds[0] - 1.0, leaf.bounds[1] + 1.0),
+        faces: bsp.leaf_faces[leaf.faces.clone()].to_vec(),
+    }
+}
+
 /// Leaf `n + 1` becomes cell `n`, as in the rows of the PVS.
 fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>), Cause> {
     let world = &bsp.models[0];
@@ -210,18 +234,14 @@ fn cells(bsp: &Bsp) -> Result<(Tree, Vec<Cell>), Cause> {
     let tree = tree(bsp, world.root, &mut vec![false; bsp.nodes.len()], |number| {
         leaf((number, &bsp.leaves[number as usize]))
     })?;
-    let cell = |leaf: &format::Leaf| Cell {
-        // The corners may have been cut to whole units.
-        bounds: map_space::bounds(leaf.bounds[0] - 1.0, leaf.bounds[1] + 1.0),
-        faces: bsp.leaf_faces[leaf.faces.clone()].to_vec(),
-    };
+    let cell = |leaf| cell(bsp, leaf);
     Ok((tree, bsp.leaves[1..=world.visible_leaves as usize].iter().map(cell).collect()))
 }
 
 fn pvs(bsp: &Bsp) -> Result<Option<Pvs>, Cause> {
     let build = || {
         Pvs::from_rows(bsp.models[0].visible_leaves as usize, |cell, row| {
-            bsp.visibility_row(&bsp.leaves[cell + 1], row)
+            bsp.visibility_row(bsp.leaves[cell + 1].visibility_offset, row)
         })
     };
     Ok((!bsp.visibility.is_empty()).then(build).transpose()?)

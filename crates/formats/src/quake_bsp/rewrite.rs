@@ -1,7 +1,8 @@
 //! Writes a level again with new visibility data.
 
-use super::{LEAF_LUMP, LUMPS, Lumps, VISIBILITY_LUMP};
-use crate::binary::{Span, record, records, slice};
+use super::lumps::{LEAVES, Lumps, VISIBILITY};
+use super::{Dialect, bspx};
+use crate::binary::Span;
 use crate::{Result, error};
 
 /// What the leaves of a cluster see and hear.
@@ -11,13 +12,6 @@ pub struct ClusterVisibility {
     pub row: Vec<u8>,
     /// The volumes of water, sky, slime and lava.
     pub ambient: [u8; 4],
-}
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct ExtraLump {
-    name: [u8; 24],
-    span: Span,
 }
 
 fn append(file: &mut Vec<u8>, lump: &[u8]) -> Span {
@@ -35,7 +29,10 @@ pub fn with_visibility(
     cluster_of_leaf: &[u32],
 ) -> Result<Vec<u8>> {
     let lumps = Lumps::new(bytes)?;
-    let mut leaf_lump: Vec<u8> = lumps.plain(LEAF_LUMP, "leaf lump")?;
+    if lumps.dialect == Dialect::Quake2 {
+        return Err(error!("the visibility of a Quake 2 level cannot be replaced"));
+    }
+    let mut leaf_lump: Vec<u8> = lumps.plain(LEAVES)?;
     let leaf_size = if lumps.wide { 44 } else { 28 };
     if cluster_of_leaf.len() >= leaf_lump.len() / leaf_size
         || cluster_of_leaf.iter().any(|&cluster| cluster as usize >= clusters.len())
@@ -54,39 +51,36 @@ pub fn with_visibility(
         record[leaf_size - 4..].copy_from_slice(&clusters[cluster as usize].ambient);
     }
 
-    let header_size = 4 + size_of_val(&lumps.spans);
-    let (mut file, mut spans) = (bytes[..header_size].to_vec(), lumps.spans);
+    let header_size = 4 + size_of_val(&lumps.spans[..]);
+    let (mut file, mut spans) = (bytes[..header_size].to_vec(), lumps.spans.clone());
     for (index, span) in spans.iter_mut().enumerate() {
         *span = match index {
-            VISIBILITY_LUMP => append(&mut file, &packed),
-            LEAF_LUMP => append(&mut file, &leaf_lump),
+            _ if index == VISIBILITY.1[0] => append(&mut file, &packed),
+            _ if index == LEAVES.1[0] => append(&mut file, &leaf_lump),
             _ => append(&mut file, span.of(bytes, &format!("lump {index}"))?),
         };
     }
     file[4..header_size].copy_from_slice(bytemuck::cast_slice(&spans));
-    copy_extra_lumps(bytes, &lumps.spans, &mut file)?;
+    copy_extra_lumps(&lumps, &mut file)?;
     Ok(file)
 }
 
-/// BSPX lumps are listed right after the last ordinary one, with offsets from the file's start.
-fn copy_extra_lumps(old: &[u8], spans: &[Span; LUMPS], file: &mut Vec<u8>) -> Result<()> {
-    let end =
-        spans.iter().map(|span| span.offset as usize + span.length as usize).max().unwrap_or(0);
-    let Some(extra) = old.get(end.next_multiple_of(4)..).filter(|rest| rest.starts_with(b"BSPX"))
-    else {
+fn copy_extra_lumps(old: &Lumps, file: &mut Vec<u8>) -> Result<()> {
+    let mut entries = bspx::directory(old)?;
+    if entries.is_empty() {
         return Ok(());
-    };
-    let count: u32 = record(extra, 4, "BSPX header")?;
-    let directory =
-        slice(extra, 8, (count as usize).saturating_mul(size_of::<ExtraLump>()), "BSPX directory")?;
-    let mut entries: Vec<ExtraLump> = records(directory, "BSPX directory")?;
-    if entries.iter().map(|entry| u64::from(entry.span.length)).sum::<u64>() > old.len() as u64 {
+    }
+    if entries.iter().map(|entry| u64::from(entry.span.length)).sum::<u64>()
+        > old.bytes.len() as u64
+    {
         return Err(error!("the BSPX lumps are larger than the file"));
     }
-    let directory_at = append(file, &extra[..8 + directory.len()]).offset as usize + 8;
+    file.extend(b"BSPX".iter().chain(&(entries.len() as u32).to_le_bytes()));
+    let directory = append(file, bytemuck::cast_slice(&entries));
     for entry in &mut entries {
-        entry.span = append(file, entry.span.of(old, "BSPX lump")?);
+        entry.span = append(file, entry.span.of(old.bytes, "BSPX lump")?);
     }
-    file[directory_at..][..directory.len()].copy_from_slice(bytemuck::cast_slice(&entries));
+    file[directory.offset as usize..][..directory.length as usize]
+        .copy_from_slice(bytemuck::cast_slice(&entries));
     Ok(())
 }

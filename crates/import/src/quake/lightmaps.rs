@@ -3,18 +3,20 @@
 use crate::Cause;
 use crate::atlas::Atlas;
 use crate::lighting::Lighting;
-use embrasure_formats::quake_bsp::{Bsp, Face};
+use embrasure_formats::quake_bsp::{Bsp, Dialect, Face, LightLayout, quake2::surface};
 use embrasure_scene::Vertex;
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
-/// Texture texels along each side of a lightmap texel.
-const SCALE: f64 = 16.0;
 const NO_STYLE: u8 = 255;
+/// Only newer compilers light these.
+const UNLIT_IN_QUAKE2: u32 =
+    surface::SKY | surface::WARP | surface::THIRD_OPAQUE | surface::TWO_THIRDS_OPAQUE;
 
 /// The lightmap texels that a face covers, in each of its styles.
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Extent {
-    first: Vec2,
+    /// From a position in map units to lightmap texels, across and down.
+    axes: [Vec4; 2],
     size: UVec2,
     styles: [u8; 4],
     count: u32,
@@ -22,8 +24,8 @@ struct Extent {
 }
 
 impl Extent {
-    fn texels(&self) -> usize {
-        self.size.element_product() as usize * self.count as usize
+    fn bytes(&self) -> usize {
+        self.size.element_product() as usize * self.count as usize * 3
     }
 }
 
@@ -36,19 +38,28 @@ const ROUNDINGS: [fn(Vec4, Vec3) -> f64; 3] = [
 ];
 
 fn extent(bsp: &Bsp, face: &Face, project: fn(Vec4, Vec3) -> f64) -> Option<Extent> {
-    let [across, down] = bsp.texture_infos[face.texture_info as usize].axes.map(|axis| {
+    let along_texture = |axis: [f32; 4], spacing: u16| {
         let values = bsp.corners[face.corners.clone()]
             .iter()
-            .map(|&corner| project(axis.into(), corner) / SCALE);
+            .map(|&corner| project(axis.into(), corner) / f64::from(spacing));
         let (min, max) = values
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), v| (v.min(min), v.max(max)));
-        (min.floor() as f32, (max.ceil() - min.floor() + 1.0) as u32)
-    });
+        (
+            Vec4::from(axis) / f32::from(spacing) - Vec4::W * min.floor() as f32,
+            (max.ceil() - min.floor() + 1.0) as u32,
+        )
+    };
+    let [across, down] = match face.light_layout {
+        LightLayout::Spaced(spacing) => bsp.texture_infos[face.texture_info as usize]
+            .axes
+            .map(|axis| along_texture(axis, spacing)),
+        LightLayout::Own { size, axes } => [0, 1].map(|n| (axes[n].into(), size[n].into())),
+    };
     let count = face.styles.iter().take_while(|&&style| style != NO_STYLE).count() as u32;
-    let (first, size) = (Vec2::new(across.0, down.0), UVec2::new(across.1, down.1));
+    let size = UVec2::new(across.1, down.1);
     let is_sane = count > 0 && size.min_element() > 0 && size.max_element() <= 2048;
     is_sane.then_some(Extent {
-        first,
+        axes: [across.0, down.0],
         size,
         styles: face.styles,
         count,
@@ -63,7 +74,8 @@ pub(super) struct Lightmaps {
 }
 
 impl Lightmaps {
-    pub fn new(bsp: &Bsp, colors: Vec<[u8; 3]>) -> Result<Self, Cause> {
+    pub fn new(bsp: &Bsp) -> Result<Self, Cause> {
+        let colors = &bsp.lighting;
         let mut starts: Vec<usize> =
             bsp.faces.iter().filter_map(|face| face.light_offset).chain([colors.len()]).collect();
         starts.sort_unstable();
@@ -73,7 +85,8 @@ impl Lightmaps {
                 .get(starts.partition_point(|&start| start <= extent.offset))
                 .copied()
                 .unwrap_or(0);
-            next.checked_sub(extent.offset + extent.texels())
+            next.checked_sub(extent.offset + extent.bytes())
+                .map(|spare| spare / 3)
                 .map_or(usize::MAX, |spare| usize::from(spare > 3) * 4 + spare.min(3))
         };
         let best = |face| {
@@ -82,7 +95,7 @@ impl Lightmaps {
                 .filter_map(|rounding| extent(bsp, face, rounding))
                 .min_by_key(misfit)
         };
-        let is_there = |extent: &Extent| extent.offset + extent.texels() <= colors.len();
+        let is_there = |extent: &Extent| extent.offset + extent.bytes() <= colors.len();
         let extents: Vec<_> = bsp.faces.iter().map(|face| best(face).filter(is_there)).collect();
 
         // A face that no light reaches has no data, and gets one black texel.
@@ -94,16 +107,25 @@ impl Lightmaps {
         for (number, extent) in
             extents.iter().enumerate().filter_map(|(number, extent)| Some((number, (*extent)?)))
         {
-            let maps = colors[extent.offset..][..extent.texels()]
+            let maps = colors[extent.offset..][..extent.bytes()]
+                .as_chunks()
+                .0
                 .chunks_exact(extent.size.element_product() as usize);
             for (style, map) in (0..).zip(maps) {
                 atlas.fill(number, style * extent.size.x, extent.size.x, map.iter().copied());
             }
         }
         let is_lit = extents.iter().any(Option::is_some);
-        let takes_no_light =
-            |face: &Face| !is_lit || bsp.texture_infos[face.texture_info as usize].flags & 1 == 1;
-        Ok(Self { atlas, extents, fully_bright: bsp.faces.iter().map(takes_no_light).collect() })
+        let takes_no_light = |(face, extent): (&Face, &Option<Extent>)| {
+            let flags = bsp.texture_infos[face.texture_info as usize].flags;
+            !is_lit
+                || match bsp.dialect {
+                    Dialect::Quake2 => flags & UNLIT_IN_QUAKE2 != 0 && extent.is_none(),
+                    _ => flags & 1 == 1,
+                }
+        };
+        let fully_bright = bsp.faces.iter().zip(&extents).map(takes_no_light).collect();
+        Ok(Self { atlas, extents, fully_bright })
     }
 
     pub fn lighting(&self, face: usize) -> Lighting {
@@ -114,13 +136,15 @@ impl Lightmaps {
         }
     }
 
-    /// Gives lightmap coordinates to a vertex that lies at `texels` of the face's texture.
-    pub fn lit(&self, face: usize, texels: Vec2, vertex: Vertex) -> Vertex {
+    /// Gives lightmap coordinates to a vertex that lies at `corner`, in map units.
+    pub fn lit(&self, face: usize, corner: Vec3, vertex: Vertex) -> Vertex {
         let Some(extent) = self.extents[face] else {
             return Vertex { lightmap_uv: self.atlas.uv(face, Vec2::splat(0.5)), ..vertex };
         };
         Vertex {
-            lightmap_uv: self.atlas.uv(face, texels / SCALE as f32 - extent.first + 0.5),
+            lightmap_uv: self
+                .atlas
+                .uv(face, Vec2::from(extent.axes.map(|axis| axis.dot(corner.extend(1.0)))) + 0.5),
             styles: extent.styles,
             style_step: extent.size.x as f32 * self.atlas.texel_width(),
             ..vertex
