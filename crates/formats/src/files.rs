@@ -3,7 +3,7 @@
 use crate::archive::Archive;
 use crate::{Result, error};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -92,6 +92,8 @@ pub struct Files {
     sources: Vec<Source>,
     /// Each folder is listed once, as most look-ups are for names that are not there.
     listings: Mutex<HashMap<PathBuf, Arc<BTreeMap<String, PathBuf>>>>,
+    /// The loose files and archives that have been read from.
+    used: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Files {
@@ -138,10 +140,13 @@ impl Files {
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let name = normalized(name);
         let found = self.sources.iter().rev().find_map(|source| match source {
-            Source::Folder(root) => self.loose_file(root, &name).map(|path| read_file(&path)),
+            Source::Folder(root) => {
+                self.loose_file(root, &name).map(|path| read_file(self.noted(&path)))
+            }
             Source::Memory(files) => files.get(&name).cloned().map(Ok),
             Source::Archive { path, archive, .. } => {
                 let bytes = archive.read(*archive.index.get(&name)?);
+                let path = self.noted(path);
                 Some(bytes.map_err(|cause| error!("in {path:?}: {cause}")))
             }
         });
@@ -185,6 +190,16 @@ impl Files {
         let mut ranked: Vec<_> = ranks.into_iter().collect();
         ranked.sort_by_key(|(_, rank)| *rank);
         ranked.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// The loose files and archives that have been read from so far, in order of their paths.
+    pub fn used(&self) -> Vec<PathBuf> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    fn noted<'a>(&self, path: &'a Path) -> &'a Path {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        path
     }
 
     fn listing(&self, folder: PathBuf) -> Arc<BTreeMap<String, PathBuf>> {

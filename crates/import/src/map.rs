@@ -193,7 +193,7 @@ pub(crate) fn compile(
     } else if !level.sealed && first_stage.bsp {
         report.warn("no entity stands in open space, so the map cannot be sealed".into());
     }
-    files_read.sort();
+    files_read.extend(search.files.used());
     let mut compiled = CompiledMap {
         file: LevelFile { level, entities, materials: geometry.materials, files },
         leak_trail,
