@@ -214,7 +214,12 @@ impl Files {
     }
 
     fn loose_file(&self, root: &Path, name: &str) -> Option<PathBuf> {
-        let path = self.descend(root, name)?.canonicalize().ok()?;
+        self.allowed(&self.descend(root, name)?)
+    }
+
+    /// Where a path really leads, if that is a regular file inside one of the added folders.
+    pub fn allowed(&self, path: &Path) -> Option<PathBuf> {
+        let path = path.canonicalize().ok()?;
         let holds =
             |source: &Source| matches!(source, Source::Folder(folder) if path.starts_with(folder));
         (path.is_file() && self.sources.iter().any(holds)).then_some(path)

@@ -1,0 +1,270 @@
+//! Wavefront OBJ geometry and MTL materials.
+
+use crate::{Result, error};
+use glam::{Vec2, Vec3};
+
+/// A corner of a polygon or line: places in the lists of an [`Obj`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Corner {
+    /// In its positions.
+    pub position: u32,
+    /// In its texture coordinates.
+    pub uv: Option<u32>,
+    /// In its normals.
+    pub normal: Option<u32>,
+}
+
+/// What an [`Element`]'s corners make.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// One polygon.
+    Polygon,
+    /// A chain of lines.
+    Lines,
+    /// A point each.
+    Points,
+}
+
+/// One `f`, `l` or `p` statement.
+#[derive(Debug, Clone)]
+pub struct Element {
+    /// Which.
+    pub kind: Kind,
+    /// Its stretch of the corners.
+    pub corners: std::ops::Range<usize>,
+    /// A place in the material names.
+    pub material: usize,
+    /// Polygons of the same group above 0 are shaded as one surface.
+    pub smoothing: u32,
+}
+
+/// An OBJ file.
+#[derive(Debug, Clone, Default)]
+pub struct Obj {
+    /// Each with its colour, if it has one.
+    pub positions: Vec<(Vec3, Option<Vec3>)>,
+    /// With v counting upwards.
+    pub uvs: Vec<Vec2>,
+    /// Of any length.
+    pub normals: Vec<Vec3>,
+    /// Those of all elements.
+    pub corners: Vec<Corner>,
+    /// In file order.
+    pub elements: Vec<Element>,
+    /// The first is empty, for elements that name none.
+    pub materials: Vec<String>,
+    /// What follows each `mtllib`: one file's name, which may have spaces, or several.
+    pub libraries: Vec<String>,
+}
+
+/// Calls `read` with each statement's keyword, in lower case, and the rest of it.
+fn statements(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+    let mut joined = String::new();
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        // A name may have a # in it.
+        let comment = line
+            .match_indices('#')
+            .find(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
+        let line = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
+        joined.extend([line.trim_end_matches('\\'), " "]);
+        if !line.ends_with('\\') {
+            let (keyword, rest) = joined.split_once(char::is_whitespace).unwrap_or_default();
+            read(&keyword.to_ascii_lowercase(), rest.trim())
+                .map_err(|cause| error!("line {number}: {cause}"))?;
+            joined.clear();
+        }
+    }
+    Ok(())
+}
+
+/// Up to `N` numbers, of which the first `least` must be there, and how many there were.
+fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f32; N], usize)> {
+    let (mut all, mut count) = ([0.0; N], 0);
+    for (slot, word) in all.iter_mut().zip(text.split_whitespace()) {
+        *slot = word.parse().map_err(|_| error!("{word:?} is not a number"))?;
+        count += 1;
+    }
+    if count < least { Err(error!("{least} numbers were expected")) } else { Ok((all, count)) }
+}
+
+impl Obj {
+    /// Statements about curves, groups and display are skipped.
+    pub fn parse(text: &str) -> Result<Self> {
+        let (mut obj, mut material, mut smoothing) = (Self::default(), 0, 0);
+        let mut names = std::collections::HashMap::from([(String::new(), 0)]);
+        statements(text, |keyword, rest| {
+            match keyword {
+                "v" => {
+                    let (all, count) = numbers::<6>(rest, 3)?;
+                    let position =
+                        Some(Vec3::from_slice(&all)).filter(|position| position.is_finite());
+                    obj.positions.push((
+                        position.ok_or_else(|| error!("the position is not finite"))?,
+                        (count == 6).then(|| Vec3::from_slice(&all[3..])),
+                    ));
+                }
+                "vt" => obj.uvs.push(numbers::<2>(rest, 1)?.0.into()),
+                "vn" => obj.normals.push(numbers::<3>(rest, 3)?.0.into()),
+                "f" | "l" | "p" => {
+                    let first = obj.corners.len();
+                    for word in rest.split_whitespace() {
+                        obj.corners.push(obj.corner(word)?);
+                    }
+                    let kind = match keyword {
+                        "f" => Kind::Polygon,
+                        "l" => Kind::Lines,
+                        _ => Kind::Points,
+                    };
+                    obj.elements.push(Element {
+                        kind,
+                        corners: first..obj.corners.len(),
+                        material,
+                        smoothing,
+                    });
+                }
+                "s" => smoothing = rest.parse().unwrap_or(u32::from(rest == "on")),
+                "usemtl" => {
+                    let next = names.len();
+                    material = *names.entry(rest.to_owned()).or_insert(next);
+                }
+                "mtllib" => obj.libraries.push(rest.to_owned()),
+                _ => {}
+            }
+            Ok(())
+        })?;
+        obj.materials.resize(names.len(), String::new());
+        names.into_iter().for_each(|(name, place)| obj.materials[place] = name);
+        Ok(obj)
+    }
+
+    fn corner(&self, word: &str) -> Result<Corner> {
+        let mut parts = word.split('/');
+        let mut place = |count: usize| {
+            let Some(part) = parts.next().filter(|part| !part.is_empty()) else { return Ok(None) };
+            let number: i64 = part.parse().map_err(|_| error!("{word:?} is not a corner"))?;
+            let place = if number < 0 { count as i64 + number } else { number - 1 };
+            (0..count as i64).contains(&place).then_some(Some(place as u32)).ok_or_else(|| {
+                error!("the corner {word:?} names something that has not been given")
+            })
+        };
+        let position =
+            place(self.positions.len())?.ok_or_else(|| error!("{word:?} is not a corner"))?;
+        // Some programs write the indices of lists that they leave out.
+        let mut optional = |count: usize| {
+            place(count).or_else(|cause| if count == 0 { Ok(None) } else { Err(cause) })
+        };
+        Ok(Corner {
+            position,
+            uv: optional(self.uvs.len())?,
+            normal: optional(self.normals.len())?,
+        })
+    }
+}
+
+/// An image of a material, with its options.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Map {
+    /// As written.
+    pub file: String,
+    /// Multiplies the texture coordinates.
+    pub scale: Vec2,
+    /// Is then added to them.
+    pub offset: Vec2,
+    /// Whether it does not repeat.
+    pub clamped: bool,
+}
+
+impl Map {
+    fn parse(mut text: &str) -> Self {
+        let mut map =
+            Self { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, clamped: false };
+        while let Some((option, rest)) =
+            text.split_once(char::is_whitespace).filter(|_| text.starts_with('-'))
+        {
+            let mut values = Vec::new();
+            text = rest.trim_start();
+            while let Some((word, rest)) = text
+                .split_once(char::is_whitespace)
+                .filter(|(word, _)| values.is_empty() || word.parse::<f32>().is_ok())
+            {
+                values.push(word);
+                text = rest.trim_start();
+            }
+            let pair = |or: f32| {
+                Vec2::from(
+                    [0, 1].map(|n| values.get(n).and_then(|word| word.parse().ok()).unwrap_or(or)),
+                )
+            };
+            match option {
+                "-s" => map.scale = pair(1.0),
+                "-o" => map.offset = pair(0.0),
+                "-clamp" => map.clamped = values == ["on"],
+                _ => {}
+            }
+        }
+        Self { file: text.trim_matches('"').to_owned(), ..map }
+    }
+}
+
+/// One material of an MTL file.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Mtl {
+    /// After `newmtl`.
+    pub name: String,
+    /// `Kd`.
+    pub diffuse: Option<Vec3>,
+    /// `Ks`.
+    pub specular: Vec3,
+    /// `Ke`.
+    pub emission: Vec3,
+    /// `Ns`.
+    pub shininess: Option<f32>,
+    /// `d`, or one minus `Tr` where that is missing.
+    pub opacity: Option<f32>,
+    /// `map_Kd`.
+    pub diffuse_map: Option<Map>,
+    /// `map_Ke`.
+    pub emission_map: Option<Map>,
+    /// `map_d`.
+    pub opacity_map: Option<Map>,
+    /// `norm`, `bump` or `map_Bump`.
+    pub bump_map: Option<Map>,
+}
+
+impl Mtl {
+    /// Every material of a file.
+    pub fn parse_all(text: &str) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = Vec::new();
+        statements(text, |keyword, rest| {
+            all.extend(
+                (keyword == "newmtl").then(|| Self { name: rest.to_owned(), ..Self::default() }),
+            );
+            let Some(material) = all.last_mut().filter(|_| {
+                !rest.is_empty() && !rest.starts_with("spectral") && !rest.starts_with("xyz")
+            }) else {
+                return Ok(());
+            };
+            let color = || {
+                numbers::<3>(rest, 1)
+                    .map(|(all, count)| if count < 3 { Vec3::splat(all[0]) } else { all.into() })
+            };
+            let number =
+                || numbers::<1>(rest.trim_start_matches("-halo"), 1).map(|([number], _)| number);
+            match keyword {
+                "kd" => material.diffuse = Some(color()?),
+                "ks" => material.specular = color()?,
+                "ke" => material.emission = color()?,
+                "ns" => material.shininess = Some(number()?),
+                "d" => material.opacity = Some(number()?),
+                "tr" => material.opacity = material.opacity.or(Some(1.0 - number()?)),
+                "map_kd" => material.diffuse_map = Some(Map::parse(rest)),
+                "map_ke" => material.emission_map = Some(Map::parse(rest)),
+                "map_d" => material.opacity_map = Some(Map::parse(rest)),
+                "norm" | "bump" | "map_bump" => material.bump_map = Some(Map::parse(rest)),
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
+}
