@@ -24,6 +24,9 @@ pub enum GpuError {
     /// The device failed while drawing or reading back.
     #[error("the graphics device failed: {0}")]
     Failed(String),
+    /// A window could not be opened or drawn to.
+    #[error("the window failed: {0}")]
+    Window(String),
 }
 
 /// An adapter with its device and queue.
@@ -68,7 +71,7 @@ impl Gpu {
             .map_err(|cause| GpuError::Failed(cause.to_string()))
     }
 
-    /// A texture to draw into and read back.
+    /// A texture to draw into. One of a colour format can also be read back and sampled.
     pub fn texture(
         &self,
         [width, height]: [u32; 2],
@@ -79,6 +82,10 @@ impl Gpu {
         }
         let limit = self.device.limits().max_texture_dimension_2d;
         RenderError::check_limit("the picture's side", width.max(height).into(), limit.into())?;
+        let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+        if format.has_color_aspect() {
+            usage |= wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING;
+        }
         Ok(self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("picture"),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -86,7 +93,7 @@ impl Gpu {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            usage,
             view_formats: &[],
         }))
     }

@@ -1,6 +1,6 @@
 //! Drawing with no window.
 
-use crate::{FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
+use crate::{Canvas, FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -47,14 +47,19 @@ impl Headless {
         view: &mut View,
         size: [u32; 2],
     ) -> Result<(RgbaImage, FrameStats), GpuError> {
+        self.capture(scene, size, |canvas| canvas.draw(scene, view))
+    }
+
+    /// Reads back whatever `draw` records, in a format that suits the scene.
+    pub fn capture<T, E: From<GpuError>>(
+        &mut self,
+        scene: &Scene,
+        size: [u32; 2],
+        draw: impl FnOnce(&mut Canvas) -> Result<T, E>,
+    ) -> Result<(RgbaImage, T), E> {
         let target = self.target(scene, size)?;
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let stats =
-            self.renderer.render(&mut encoder, scene, view.cull(scene, target.size), &target)?;
-        self.gpu.queue.submit([encoder.finish()]);
         let readback = Readback::new(&self.gpu, target.view.texture())?;
-        let mut picture = RgbaImage::new(size[0], size[1]);
-        readback.read(&self.gpu, &mut picture)?;
-        Ok((picture, stats))
+        let drawn = Canvas::record(&self.gpu, &mut self.renderer, target, draw)?;
+        Ok((readback.picture(&self.gpu)?, drawn))
     }
 }

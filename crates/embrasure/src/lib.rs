@@ -20,19 +20,37 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`Headless`] does the same with no window and returns the picture. Space is right-handed, Y up,
-//! in metres; [`map_space`] converts from the coordinates of level editors.
+//! [`Headless`] does the same with no window and returns the picture, and the `window` feature
+//! opens a window for programs that have none. [`Walker`] and [`Doors`] move a player through a
+//! level. Space is right-handed, Y up, in metres; [`map_space`] converts from the coordinates of
+//! level editors.
 
+#[cfg(feature = "compile")]
+mod blueprint;
+mod canvas;
+mod doors;
+mod drawn;
 mod gpu;
 mod headless;
 mod readback;
 pub mod screenshot;
+mod walker;
+#[cfg(feature = "window")]
+pub mod window;
 
+#[cfg(feature = "compile")]
+pub use blueprint::Blueprint;
+pub use canvas::Canvas;
+pub use doors::Doors;
+pub use drawn::{Pick, each_drawn, pick, ray_meets};
 pub use embrasure_render::{Error as RenderError, FrameStats, Quality, Renderer, Target};
 pub use embrasure_scene::*;
 pub use gpu::{Gpu, GpuError};
 pub use headless::Headless;
 pub use readback::Readback;
+pub use walker::Walker;
+#[cfg(feature = "window")]
+pub use winit;
 pub use {glam, image, wgpu};
 
 #[cfg(feature = "import")]
@@ -43,6 +61,6 @@ pub use embrasure_import::{Error as FileError, *};
 pub use embrasure_compile as compile;
 
 /// Compiles and runs the code in the manual.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "window", feature = "import"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;

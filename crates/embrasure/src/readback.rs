@@ -30,6 +30,16 @@ impl Readback {
         Ok(Self { texture: texture.clone(), buffer, stride })
     }
 
+    /// Waits for everything submitted so far, and returns the picture as RGBA.
+    pub fn picture(&self, gpu: &Gpu) -> Result<image::RgbaImage, GpuError> {
+        let mut picture = image::RgbaImage::new(self.texture.width(), self.texture.height());
+        self.read(gpu, &mut picture)?;
+        if self.texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
+            picture.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
+        }
+        Ok(picture)
+    }
+
     /// Waits for everything submitted so far, then fills `pixels` with rows of four bytes a pixel.
     pub fn read(&self, gpu: &Gpu, pixels: &mut [u8]) -> Result<(), GpuError> {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

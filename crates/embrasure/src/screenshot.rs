@@ -32,7 +32,8 @@ pub enum Error {
 }
 
 /// Writes a PNG. A file that is already there stays whole if that fails.
-pub fn save(picture: &RgbaImage, path: &Path) -> Result<(), Error> {
+pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
     let write = || -> image::ImageResult<()> {
         let mut png = std::io::Cursor::new(Vec::new());
         picture.write_to(&mut png, ImageFormat::Png)?;
