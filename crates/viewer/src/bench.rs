@@ -1,11 +1,11 @@
 //! `embrasure bench`.
 
 use crate::cli::BenchArgs;
-use crate::window::{self, Program, Screen};
-use crate::{output, source};
+use crate::output;
+use crate::source::{self, Subject};
 use anyhow::{Result, ensure};
 use embrasure::glam::Quat;
-use embrasure::{Camera, FrameStats, Gpu, Headless, Loaded, Renderer, Scene, Stats, Target, View};
+use embrasure::{Camera, Canvas, FrameStats, Gpu, Headless, Scene, Stats, View, window};
 use serde_json::json;
 use std::f32::consts::TAU;
 use std::time::{Duration, Instant};
@@ -24,7 +24,6 @@ struct Sample {
 }
 
 struct Bench {
-    scene: Scene,
     view: View,
     /// The places to turn a full circle at; none to hold the camera still.
     tour: Vec<Camera>,
@@ -39,8 +38,8 @@ impl Bench {
         self.samples.len() >= WARM_UP_FRAMES as usize + self.frames as usize
     }
 
-    /// Moves on, then culls and submits a frame. Its `frame` time is left to [`Self::finish`].
-    fn submit(&mut self, gpu: &Gpu, renderer: &mut Renderer, target: &Target) -> Result<Sample> {
+    /// Moves the camera and the clock on.
+    fn advance(&mut self, scene: &mut Scene) {
         let done = self.samples.len() as u32;
         let progress = done
             .checked_sub(WARM_UP_FRAMES)
@@ -50,14 +49,19 @@ impl Bench {
             (self.view.camera.eye, self.view.camera.rotation) =
                 (stop.eye, Quat::from_rotation_y(leg.fract() * TAU) * stop.rotation);
         }
-        self.scene.time += SECONDS_PER_FRAME;
+        scene.advance(SECONDS_PER_FRAME);
+    }
 
+    /// Culls and submits a frame. Its `frame` time is left to [`Self::finish`].
+    fn submit(&mut self, scene: &Scene, canvas: &mut Canvas) -> Result<Sample> {
+        if self.samples.is_empty() {
+            canvas.renderer.prepare(scene, canvas.target.format)?;
+        }
         let start = Instant::now();
-        let lists = self.view.cull(&self.scene, target.aspect());
+        let lists = self.view.cull(scene, canvas.target.size);
         let cull = start.elapsed();
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let drawn = renderer.render(&mut encoder, &self.scene, lists, target)?;
-        gpu.queue.submit([encoder.finish()]);
+        let drawn = canvas.renderer.render(&mut canvas.encoder, scene, lists, &canvas.target)?;
+        canvas.flush();
         Ok(Sample { cull, cpu: start.elapsed(), frame: Duration::ZERO, culled: lists.stats, drawn })
     }
 
@@ -72,51 +76,40 @@ impl Bench {
     }
 }
 
-impl Program for Bench {
-    fn scene(&self) -> &Scene {
-        &self.scene
-    }
-
-    fn frame(&mut self, screen: &mut Screen) -> Result<bool> {
-        let start = Instant::now();
-        if let Some(sample) =
-            screen.present(|gpu, renderer, target| self.submit(gpu, renderer, target))?
-        {
-            self.finish(&screen.gpu, start, sample)?;
-        }
-        Ok(!self.is_done())
-    }
-}
-
 pub fn run(args: &BenchArgs) -> Result<()> {
-    let Loaded { level, report, .. } = source::load(&args.source)?;
-    let tour = level
-        .starts
-        .iter()
-        .filter(|_| !args.picture.has_camera())
-        .map(|start| start.camera())
-        .collect();
-    let mut scene = Scene::new(level);
-    scene.time = args.picture.time;
-    let view = args.picture.view(&scene);
-    let mut bench = Bench {
-        scene,
-        view,
-        tour,
-        frames: args.frames,
-        samples: Vec::new(),
-        adapter: String::new(),
-    };
+    let (mut subject, picture) = (source::load(&args.source)?, &args.picture);
+    let view = subject.view(picture);
+    let Subject { level, mut scene, report, .. } = subject;
+    let stops = level.starts.iter().filter(|_| !picture.camera.is_given());
+    let tour = stops.map(|start| start.camera()).collect();
+    let mut bench =
+        Bench { view, tour, frames: args.frames, samples: Vec::new(), adapter: String::new() };
     if args.window {
-        window::run(&mut bench, args.picture.size, false)?;
+        let settings = window::Settings { size: picture.size, vsync: false, ..Default::default() };
+        window::run(settings, |screen| -> Result<()> {
+            picture.techniques.set_quality(&mut screen.renderer)?;
+            let start = Instant::now();
+            bench.advance(&mut scene);
+            if let Some(sample) = screen.present(&scene, |canvas| bench.submit(&scene, canvas))? {
+                bench.finish(&screen.gpu, start, sample)?;
+            }
+            if bench.is_done() {
+                screen.close();
+            }
+            Ok(())
+        })?;
         ensure!(bench.is_done(), "the window was closed before the last frame");
     } else {
         let mut headless = Headless::new()?;
-        let target = headless.target(&bench.scene, args.picture.size)?;
-        headless.renderer.prepare(&bench.scene, target.format)?;
+        picture.techniques.set_quality(&mut headless.renderer)?;
+        let target = headless.target(&scene, picture.size)?;
         while !bench.is_done() {
             let start = Instant::now();
-            let sample = bench.submit(&headless.gpu, &mut headless.renderer, &target)?;
+            bench.advance(&mut scene);
+            let sample =
+                Canvas::record(&headless.gpu, &mut headless.renderer, target.clone(), |canvas| {
+                    bench.submit(&scene, canvas)
+                })?;
             bench.finish(&headless.gpu, start, sample)?;
         }
     }
@@ -132,7 +125,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let times = json!({
         "adapter": bench.adapter,
         "frames": args.frames,
-    "mean_triangles_drawn": mean_triangles,
+        "mean_triangles_drawn": mean_triangles,
         "cull_ms": median_ms(|sample| sample.cull),
         "cpu_ms": median_ms(|sample| sample.cpu),
         "frame_ms": median_ms(|sample| sample.frame),

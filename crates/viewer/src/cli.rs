@@ -1,8 +1,13 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use embrasure::glam::Vec3;
-use embrasure::{Camera, Culling, Scene, View, map_space};
+mod camera;
+pub mod techniques;
+pub mod values;
+
+pub use camera::{CameraArgs, camera_options, freeze_option};
+pub use techniques::{Show, Switch, Techniques};
+
+use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
 /// Shows game levels, takes screenshots of them, and compiles maps.
@@ -33,11 +38,13 @@ pub enum Command {
     Verify(VerifyArgs),
     /// Measure frame times
     Bench(BenchArgs),
+    /// Write a game configuration and entity definitions for TrenchBroom
+    Trenchbroom(EditorArgs),
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct SourceArgs {
-    /// A level, or a game folder or archive with --level [default: the demo]
+    /// A level or model, or a game folder or archive with --level [default: the demo]
     pub file: Option<PathBuf>,
     /// Which level of a game folder or archive
     #[arg(long, value_name = "NAME")]
@@ -46,17 +53,26 @@ pub struct SourceArgs {
     pub build: BuildArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct BuildArgs {
     /// Another folder, archive or WAD to find textures in; may repeat
     #[arg(long, value_name = "PATH")]
     pub data: Vec<PathBuf>,
+    /// Compile a .map without a tree, and so without cells or a PVS
+    #[arg(long)]
+    pub no_bsp: bool,
     /// Compile a .map without a PVS
     #[arg(long)]
     pub no_vis: bool,
-    /// Compile a .map without baked light (none is baked in this release)
+    /// Compile a .map without baked light
     #[arg(long)]
-    no_light: bool,
+    pub no_light: bool,
+    /// Bake rougher light, sooner
+    #[arg(long)]
+    pub draft: bool,
+    /// Map units that a texel of baked light covers [default: the map's own]
+    #[arg(long, value_name = "UNITS", value_parser = values::texel_size)]
+    pub texel_size: Option<f32>,
     /// Fail if there is any warning
     #[arg(long)]
     pub strict: bool,
@@ -98,27 +114,19 @@ pub struct QueryArgs {
 
 #[derive(Args)]
 pub struct PictureArgs {
-    /// Camera position, in the file's own coordinates [default: the first player start]
-    #[arg(long, value_name = "X,Y,Z", value_parser = list::<3>, allow_hyphen_values = true)]
-    eye: Option<[f32; 3]>,
-    /// A point to face
-    #[arg(long, value_name = "X,Y,Z", value_parser = list::<3>, allow_hyphen_values = true, conflicts_with = "angles")]
-    look_at: Option<[f32; 3]>,
-    /// Degrees; positive pitch looks down, and yaw 0 is +X, counter-clockwise from above
-    #[arg(long, value_name = "PITCH,YAW", value_parser = list::<2>, allow_hyphen_values = true)]
-    angles: Option<[f32; 2]>,
-    /// Horizontal field of view
-    #[arg(long, value_name = "DEG", default_value = "90", value_parser = field_of_view)]
-    fov: f32,
     /// Picture size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
     pub size: [u32; 2],
     /// The animation clock
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::number, allow_hyphen_values = true)]
     pub time: f64,
-    /// How to leave out what cannot be seen
-    #[arg(long, value_enum, default_value = "portals")]
-    cull: Cull,
+    /// Whether the window of `view` waits for the display between frames
+    #[arg(long, value_enum, default_value_t)]
+    pub vsync: Switch,
+    #[command(flatten)]
+    pub camera: CameraArgs,
+    #[command(flatten)]
+    pub techniques: Techniques,
 }
 
 #[derive(Args)]
@@ -127,9 +135,6 @@ pub struct ViewArgs {
     pub source: SourceArgs,
     #[command(flatten)]
     pub picture: PictureArgs,
-    /// Wait for the display between frames
-    #[arg(long, value_enum, default_value = "on")]
-    pub vsync: Switch,
 }
 
 #[derive(Args)]
@@ -139,11 +144,14 @@ pub struct ShotArgs {
     /// Where the picture goes
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
-    #[command(flatten)]
-    pub picture: PictureArgs,
+    /// Say what is at this pixel: its material and entity
+    #[arg(long, value_name = "X,Y", value_parser = values::list::<2>)]
+    pub pick: Option<[f32; 2]>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub picture: PictureArgs,
 }
 
 #[derive(Args)]
@@ -159,8 +167,6 @@ pub struct InfoArgs {
 pub struct VerifyArgs {
     #[command(flatten)]
     pub source: SourceArgs,
-    #[command(flatten)]
-    pub picture: PictureArgs,
     /// How many random views; a given camera is checked in their place
     #[arg(long, value_name = "N", default_value = "100", value_parser = clap::value_parser!(u32).range(1..))]
     pub views: u32,
@@ -176,14 +182,14 @@ pub struct VerifyArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub picture: PictureArgs,
 }
 
 #[derive(Args)]
 pub struct BenchArgs {
     #[command(flatten)]
     pub source: SourceArgs,
-    #[command(flatten)]
-    pub picture: PictureArgs,
     /// How many frames to time
     #[arg(long, value_name = "N", default_value = "120", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: u32,
@@ -193,83 +199,13 @@ pub struct BenchArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub picture: PictureArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Switch {
-    On,
-    Off,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Cull {
-    None,
-    Frustum,
-    Pvs,
-    Portals,
-}
-
-fn number(text: &str) -> Result<f64, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|n: &f64| n.abs() < 1e30)
-        .ok_or_else(|| format!("{text:?} is not a number"))
-}
-
-fn list<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let numbers =
-        text.split(',').map(|part| Ok(number(part)? as f32)).collect::<Result<Vec<_>, String>>()?;
-    numbers.try_into().map_err(|_| format!("expected {N} numbers with commas between"))
-}
-
-fn field_of_view(text: &str) -> Result<f32, String> {
-    Some(number(text)? as f32)
-        .filter(|degrees| (0.1..=179.0).contains(degrees))
-        .ok_or("expected 0.1 to 179 degrees".into())
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.parse().ok().filter(|&pixels| pixels > 0);
-    let sides =
-        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a size such as 1280x720".into())
-}
-
-impl PictureArgs {
-    /// Whether any option places the camera.
-    pub fn has_camera(&self) -> bool {
-        self.eye.is_some() || self.look_at.is_some() || self.angles.is_some()
-    }
-
-    /// The view that the options ask for.
-    pub fn view(&self, scene: &Scene) -> View {
-        let default = scene.level().map(|level| level.default_camera()).unwrap_or_default();
-        let position = |map: [f32; 3]| map_space::position(Vec3::from(map));
-        let eye = self.eye.map_or(default.eye, position);
-        let camera = match (self.look_at, self.angles) {
-            (Some(target), _) => Camera::looking_at(eye, position(target)),
-            (_, Some([pitch, yaw])) => {
-                Camera::from_angles(eye, pitch.to_radians(), yaw.to_radians())
-            }
-            _ => Camera { eye, ..default },
-        };
-        let mut view = View::new(Camera { fov: self.fov.to_radians(), ..camera });
-        view.culling = match self.cull {
-            Cull::None => Culling::None,
-            Cull::Frustum => Culling::Frustum,
-            Cull::Pvs => Culling::Pvs,
-            Cull::Portals => Culling::Portals,
-        };
-        view
-    }
-}
-
-/// The options that give this camera, with a number of decimal places.
-pub fn camera_options(camera: &Camera, places: usize) -> String {
-    let ([x, y, z], (pitch, yaw)) = (map_space::to_map(camera.eye).to_array(), camera.angles());
-    let [pitch, yaw, fov] = [pitch, yaw, camera.fov].map(f32::to_degrees);
-    format!(
-        "--eye {x:.places$},{y:.places$},{z:.places$} --angles {pitch:.places$},{yaw:.places$} --fov {fov:.0}"
-    )
+#[derive(Args)]
+pub struct EditorArgs {
+    /// Where the files go
+    #[arg(short, long, value_name = "FOLDER", default_value = "Embrasure")]
+    pub output: PathBuf,
 }

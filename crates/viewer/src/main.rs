@@ -3,17 +3,17 @@
 mod bench;
 mod cli;
 mod compile;
-mod controls;
 mod info;
 mod output;
-mod present;
+mod overlay;
+mod pick;
 mod progress;
 mod query;
 mod shot;
 mod source;
+mod trenchbroom;
 mod verify;
 mod view;
-mod window;
 
 use clap::Parser;
 use cli::{Cli, Command};
@@ -30,6 +30,7 @@ fn main() -> ExitCode {
         Command::Query(args) => query::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Trenchbroom(args) => trenchbroom::run(&args),
     };
     if let Err(error) = &result {
         output::note("error", error);

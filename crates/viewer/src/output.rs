@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 /// Names from files must not steer the terminal.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { c.escape_unicode().to_string() } else { c.into() })
         .collect()
@@ -22,6 +22,11 @@ pub fn note(label: &str, message: impl Display) {
 /// Prints each warning on standard error.
 pub fn warn(report: &Report) {
     report.warnings.iter().for_each(|warning| note("warning", warning));
+}
+
+/// Thousandths are plenty, and hide the noise of converting.
+pub fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1000.0).round() / 1000.0 + 0.0
 }
 
 /// The fields of JSON objects, as one.
@@ -52,6 +57,7 @@ pub fn frame_fields(culled: Stats, drawn: FrameStats, report: &Report) -> Value 
         "faces_in_hidden_regions": culled.faces_in_hidden_regions,
         "draw_calls": drawn.draw_calls,
         "bind_group_changes": drawn.bind_group_changes,
+        "shadow_maps_drawn": drawn.shadow_maps_drawn,
         "warnings": report.warnings,
     })
 }

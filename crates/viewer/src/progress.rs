@@ -1,6 +1,6 @@
 //! A progress bar for a compile.
 
-use embrasure::compile::{Progress, Step};
+use embrasure::compile::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -18,13 +18,7 @@ pub fn shown<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
             while waiting.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout)
             {
                 let (step, share) = progress.get();
-                bar.set_message(match step {
-                    Step::Reading => "reading",
-                    Step::Csg => "CSG",
-                    Step::Tree => "tree",
-                    Step::Faces => "faces",
-                    Step::Visibility => "visibility",
-                });
+                bar.set_message(step.to_string());
                 bar.set_position((share * STEPS as f32) as u64);
             }
             bar.finish_and_clear();

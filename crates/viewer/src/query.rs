@@ -4,7 +4,7 @@ use crate::cli::QueryArgs;
 use crate::source;
 use anyhow::{Result, anyhow};
 use embrasure::glam::Vec3;
-use embrasure::{Level, Shape, map_space};
+use embrasure::{Level, Shape};
 use std::io::{BufRead, Write};
 
 fn answer(level: &Level, line: &str) -> Option<String> {
@@ -14,7 +14,8 @@ fn answer(level: &Level, line: &str) -> Option<String> {
         .map(|word| word.parse().ok().filter(|n: &f32| n.is_finite()))
         .collect::<Option<_>>()?;
     let (points, []) = numbers.as_chunks() else { return None };
-    let points: Vec<Vec3> = points.iter().map(|&point| map_space::position(point.into())).collect();
+    let points: Vec<Vec3> =
+        points.iter().map(|&point| level.space.to_scene(point.into())).collect();
     let yes_or_no = |yes| if yes { "yes" } else { "no" }.to_owned();
     Some(match (question, &points[..]) {
         ("sealed", []) => yes_or_no(level.sealed),

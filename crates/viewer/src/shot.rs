@@ -1,24 +1,41 @@
 //! `embrasure shot`.
 
 use crate::cli::ShotArgs;
-use crate::{output, source};
+use crate::overlay::{Overlay, Painter};
+use crate::{output, pick, source};
 use anyhow::Result;
-use embrasure::{Headless, Loaded, Scene, screenshot};
+use embrasure::glam::Vec2;
+use embrasure::{Headless, screenshot};
+use serde_json::json;
 
 pub fn run(args: &ShotArgs) -> Result<()> {
     // Drivers take a while to start, so that happens beside the load.
     let opening = std::thread::spawn(Headless::new);
     let loaded = source::load(&args.source);
     let headless = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-    let Loaded { level, report, .. } = loaded?;
+    let (mut subject, mut headless) = (loaded?, headless?);
 
-    let mut scene = Scene::new(level);
-    scene.time = args.picture.time;
-    let mut view = args.picture.view(&scene);
-    let (picture, drawn) = headless?.shot_with_stats(&scene, &mut view, args.picture.size)?;
+    let (size, techniques) = (args.picture.size, &args.picture.techniques);
+    let mut view = subject.view(&args.picture);
+    techniques.set_quality(&mut headless.renderer)?;
+    let picked =
+        args.pick.map(|pixel| pick::at(&subject, &view.camera, size, Vec2::from(pixel) + 0.5));
+    let overlay =
+        Overlay { show: &techniques.show, picked: picked.as_ref().and_then(Option::as_ref) };
+    let (picture, drawn) = headless.capture(&subject.scene, size, |canvas| {
+        Painter::default().draw(canvas, &subject, &mut view, &overlay)
+    })?;
     screenshot::save(&picture, &args.output)?;
+
+    let picked = picked.map(|picked| json!({ "picked": picked.map(|picked| picked.facts) }));
     if args.json {
-        output::print(&output::frame_fields(view.lists().stats, drawn, &report), true)?;
+        let frame = output::frame_fields(view.lists().stats, drawn, &subject.report);
+        output::print(&output::merged([frame, picked.unwrap_or_default()]), true)?;
+    } else if let Some(picked) = picked {
+        output::print(
+            Some(&picked["picked"]).filter(|facts| facts.is_object()).unwrap_or(&picked),
+            false,
+        )?;
     }
     Ok(())
 }

@@ -4,12 +4,12 @@ mod cameras;
 mod invisible_walls;
 
 use crate::cli::{VerifyArgs, camera_options};
-use crate::{output, source};
+use crate::output;
+use crate::source::{self, Subject};
 use anyhow::{Context, Result, ensure};
 use cameras::Picker;
 use embrasure::screenshot::{self, Difference};
-use embrasure::{Camera, Culling, Headless, Loaded, Scene, View};
-use fastrand::Rng;
+use embrasure::{Camera, Culling, Headless};
 use serde_json::json;
 
 /// The part of a view's pixels that may differ. Rounding opens a few cracks between triangles, and
@@ -19,29 +19,29 @@ const ALLOWED_SHARE: f32 = 0.0002;
 const ALLOWED_ERROR: u8 = 2;
 
 pub fn run(args: &VerifyArgs) -> Result<()> {
-    let Loaded { level, report, .. } = source::load(&args.source)?;
-    let mut scene = Scene::new(level);
-    scene.time = args.picture.time;
-    let (level, mut culled) =
-        (scene.level().context("there is no level")?, args.picture.view(&scene));
-    let (fov, mut picker) =
-        (culled.camera.fov, Picker { level, random: Rng::with_seed(args.seed) });
+    let mut subject = source::load(&args.source)?;
+    let mut settings = subject.view(&args.picture);
+    let Subject { level, scene, report, .. } = subject;
+    let (given, mut picker) = (settings.camera, Picker::new(&level, args.seed));
+    let options = |camera: &Camera| camera_options(camera, level.space, 4);
     let cameras: Vec<Camera> = match () {
-        _ if args.picture.has_camera() || (args.starts && level.starts.is_empty()) => {
-            vec![culled.camera]
+        _ if args.picture.camera.is_given() || (args.starts && level.starts.is_empty()) => {
+            vec![given]
         }
         _ if args.starts => {
-            level.starts.iter().map(|start| Camera { fov, ..start.camera() }).collect()
+            level.starts.iter().map(|start| Camera { fov: given.fov, ..start.camera() }).collect()
         }
-        _ => (0..args.views).map(|number| picker.camera(number, fov)).collect(),
+        _ => (0..args.views).map(|number| picker.camera(number, given)).collect(),
     };
 
-    let (mut headless, mut unculled) = (Headless::new()?, View::new(culled.camera));
-    unculled.culling = Culling::None;
+    let mut headless = Headless::new()?;
+    args.picture.techniques.set_quality(&mut headless.renderer)?;
     let (mut differing, mut through_walls, mut worst_share, mut worst) =
         (Vec::new(), Vec::new(), 0.0, None);
     for &camera in &cameras {
-        (culled.camera, unculled.camera) = (camera, camera);
+        settings.camera = camera;
+        let [mut culled, mut unculled] = [(); 2].map(|()| source::fresh(&settings));
+        unculled.culling = Culling::None;
         let pair = [
             headless.shot(&scene, &mut culled, args.picture.size)?,
             headless.shot(&scene, &mut unculled, args.picture.size)?,
@@ -49,20 +49,16 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
         let Difference { mut share, pixels, image } =
             Difference::exact(&pair[0], &pair[1], ALLOWED_ERROR);
         if share > ALLOWED_SHARE {
-            let explained = share
-                * invisible_walls::share_looking_at_one(
-                    &scene,
-                    culled.lists(),
-                    args.picture.size,
-                    &pixels,
-                );
-            through_walls.extend((explained > 0.0).then(
-                || json!({ "camera": camera_options(&camera, 4), "pixel_share": explained }),
-            ));
+            let explained =
+                share * invisible_walls::share_looking_at_one(&scene, culled.lists(), &pixels);
+            through_walls.extend(
+                (explained > 0.0)
+                    .then(|| json!({ "camera": options(&camera), "pixel_share": explained })),
+            );
             share -= explained;
         }
         if share > ALLOWED_SHARE {
-            differing.push(json!({ "camera": camera_options(&camera, 4), "pixel_share": share }));
+            differing.push(json!({ "camera": options(&camera), "pixel_share": share }));
         }
         if share > worst_share {
             (worst_share, worst) = (share, Some((camera, pair, image)));
@@ -73,7 +69,7 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
         "views_differing": differing.len(),
         "worst_pixel_share": worst_share,
         "differing": differing,
-    "seeing_through_invisible_walls": through_walls,
+        "seeing_through_invisible_walls": through_walls,
         "warnings": report.warnings,
     });
     output::print(&fields, args.json)?;
@@ -85,9 +81,9 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
         for (name, picture) in
             [("culled", culled), ("unculled", unculled), ("difference", difference)]
         {
-            screenshot::save(&picture, &args.output.join(format!("verify-{name}.png")))?;
+            screenshot::save(&picture, args.output.join(format!("verify-{name}.png")))?;
         }
-        std::fs::write(args.output.join("verify-camera.txt"), camera_options(&camera, 4) + "\n")?;
+        std::fs::write(args.output.join("verify-camera.txt"), options(&camera) + "\n")?;
     }
     ensure!(
         differing.is_empty(),

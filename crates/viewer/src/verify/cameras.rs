@@ -6,12 +6,18 @@ use fastrand::Rng;
 use std::f32::consts::TAU;
 
 /// Picks cameras: half anywhere in open space, and half in the places where culling goes wrong.
+/// A model has no such places, and is looked at from all round and from within.
 pub struct Picker<'a> {
-    pub level: &'a Level,
-    pub random: Rng,
+    level: &'a Level,
+    world: Aabb,
+    random: Rng,
 }
 
-impl Picker<'_> {
+impl<'a> Picker<'a> {
+    pub fn new(level: &'a Level, seed: u64) -> Self {
+        Self { level, world: level.bounds(), random: Rng::with_seed(seed) }
+    }
+
     fn point_in(&mut self, bounds: Aabb) -> Vec3 {
         let shares = Vec3::new(self.random.f32(), self.random.f32(), self.random.f32());
         if bounds.is_valid() { bounds.min + (bounds.max - bounds.min) * shares } else { shares }
@@ -22,7 +28,7 @@ impl Picker<'_> {
     }
 
     fn open_point(&mut self) -> Vec3 {
-        let world = self.level.model.bounds(0);
+        let world = self.world;
         let mut point = self.point_in(world);
         for _ in 0..100_000 {
             if self.is_open(point) {
@@ -52,9 +58,13 @@ impl Picker<'_> {
             .map(|hit| hit.position + hit.normal * gap)
     }
 
-    pub fn camera(&mut self, number: u32, fov: f32) -> Camera {
-        let world = self.level.model.bounds(0);
+    /// It has the field of view and the near plane of `like`, but for a few that are very wide.
+    pub fn camera(&mut self, number: u32, like: Camera) -> Camera {
+        let world = self.world;
         let eye = match number % 16 {
+            _ if self.level.cells.is_empty() => {
+                Some(self.point_in(world.grown(world.half_size().length() * (number % 4) as f32)))
+            }
             1 | 9 => self.on_portal(0.0),
             3 | 11 => self.on_portal(0.98),
             5 => self.at_wall(0.03),
@@ -64,9 +74,13 @@ impl Picker<'_> {
         };
         let eye = eye.unwrap_or_else(|| self.open_point());
         let (pitch, yaw) = ((self.random.f32() - 0.5) * 1.6, self.random.f32() * TAU);
-        Camera {
-            fov: if number % 8 == 7 { 165_f32.to_radians() } else { fov },
-            ..Camera::from_angles(eye, pitch, yaw)
-        }
+        let turned = if self.level.cells.is_empty() {
+            // Often past it, so that the frustum cuts through it.
+            Camera::looking_at(eye, self.point_in(world.grown(world.half_size().length())))
+        } else {
+            Camera::from_angles(eye, pitch, yaw)
+        };
+        let fov = if number % 8 == 7 { 165_f32.to_radians() } else { like.fov };
+        Camera { fov, near: like.near, ..turned }
     }
 }

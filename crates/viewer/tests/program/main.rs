@@ -3,6 +3,10 @@
 mod commands;
 mod corpus;
 #[cfg(target_os = "linux")]
+mod room;
+#[cfg(target_os = "linux")]
+mod session;
+#[cfg(target_os = "linux")]
 mod window;
 
 use serde_json::Value;

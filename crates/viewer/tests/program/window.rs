@@ -1,135 +1,122 @@
-//! Drives the real window under Xvfb, and reads the screen back.
+//! Drives the real window under Xvfb.
 
-use crate::{embrasure, json};
-use embrasure::image::{self, RgbaImage};
+use crate::room;
+use crate::session::Session;
+use embrasure::image;
 use embrasure::screenshot::Difference;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
-struct KilledOnDrop(Child);
+const RED: usize = 0;
+const GREEN: usize = 1;
+const BLUE: usize = 2;
 
-impl Drop for KilledOnDrop {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-struct Display {
-    name: String,
-    _server: KilledOnDrop,
-    folder: tempfile::TempDir,
-}
-
-#[track_caller]
-fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = poll() {
-            return found;
-        }
-        assert!(start.elapsed() < Duration::from_secs(90), "timed out waiting for {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
-impl Display {
-    fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let mut server = Command::new("Xvfb");
-        server
-            .args(["-displayfd", "1", "-noreset", "-screen", "0", "400x300x24", "-fbdir"])
-            .arg(folder.path());
-        let mut server = KilledOnDrop(
-            server
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("Xvfb is needed; `cargo xtask test` installs it"),
-        );
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), _server: server, folder }
-    }
-
-    fn on_it<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY")
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        let output = self
-            .on_it(&mut Command::new("xdotool"))
-            .args(arguments.split(' '))
-            .output()
-            .expect("xdotool is needed");
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
-    }
-
-    /// The camera options in the window's title.
-    fn camera(&self) -> Option<Vec<String>> {
-        let title = self.xdotool("search --name Embrasure getwindowname");
-        Some(title[title.find("--eye")?..].split(' ').map(str::to_owned).collect())
-    }
-
-    /// Waits until the top left of the screen shows what `shot` does for the window's camera.
-    fn wait_for_picture(&self, [width, height]: [u32; 2]) {
-        let path = self.folder.path().join("shot.png");
-        wait_for("the picture", || {
-            json(
-                embrasure()
-                    .arg("shot")
-                    .args(self.camera()?)
-                    .args(["--size", &format!("{width}x{height}"), "-o"])
-                    .arg(&path),
-            );
-            // The file ends with the screen's pixels.
-            let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-            let pixels = file[file.len() - 400 * 300 * 4..].as_chunks::<4>().0;
-            let screen = RgbaImage::from_fn(width, height, |x, y| {
-                let [b, g, r, _] = pixels[(y * 400 + x) as usize];
-                [r, g, b, 255].into()
-            });
-            (Difference::perceptual(&screen, &image::open(&path).unwrap().into_rgba8()).share
-                < 0.02)
-                .then_some(())
+#[test]
+fn it_moves_and_survives_resizing_hiding_and_a_lost_device() {
+    // On a software driver, these two present in different ways.
+    for vsync in ["on", "off"] {
+        let mut session = Session::start(&["--vsync", vsync]);
+        session.xdotool("key w");
+        session.wait_for("W to move forwards", || {
+            session.numbers("--eye").filter(|eye| eye[0] > -200.0 && eye[1..] == [0.0, 86.0])
         });
+        session.wait_for("the mouse to turn the view down", || {
+            session.xdotool(
+                "mousedown 3 sleep 0.2 mousemove_relative 0 40 sleep 0.2 mouseup 3 sleep 0.4",
+            );
+            session.numbers("--angles").filter(|angles| angles[0] > 1.0)
+        });
+        for size in [[1, 1], [600, 300]] {
+            session.xdotool(&format!(
+                "search --name Embrasure windowsize --sync {} {} sleep 0.3",
+                size[0], size[1]
+            ));
+            session.size = size;
+        }
+        session.wait_for_picture();
+        session.xdotool("search --name Embrasure windowunmap --sync sleep 0.3 windowmap --sync windowfocus --sync");
+        session.wait_for_picture();
+
+        session.xdotool("key F9");
+        session.wait_for_log("the graphics device was lost", 1);
+        session.xdotool("key n");
+        session.wait_for_option("--eye 400,0,62 --angles 0,");
+        session.wait_for_picture();
+
+        session.xdotool("key Escape");
+        let status = session.wait_for("Escape to quit", || session.exit_status());
+        assert!(status.success() && !session.log().contains("panicked"), "{}", session.log());
     }
 }
 
 #[test]
-fn the_window_draws_moves_looks_resizes_and_quits() {
-    // On a software driver, these two present in different ways.
-    for vsync in ["on", "off"] {
-        let display = Display::start();
-        let options =
-            ["--eye", "-440,1136,60", "--angles", "0,180", "--size", "320x180", "--vsync", vsync];
-        let mut viewer =
-            KilledOnDrop(display.on_it(&mut embrasure()).args(options).spawn().unwrap());
-        display.wait_for_picture([320, 180]);
+fn keys_and_the_panel_switch_techniques_and_views() {
+    let session = Session::start(&[]);
+    let plain = session.wait_for_picture();
+    session.xdotool("key x");
+    session.wait_for_option("--cull pvs");
+    // The first row of the panel is the culling, and `none` is its first button.
+    session.xdotool("key Tab");
+    session.wait_for("the panel", || (!session.shows(&plain)).then_some(()));
+    session.xdotool("mousemove 78 32 sleep 0.3 click 1");
+    session.wait_for_option("--cull none");
+    session.xdotool("key Tab v g");
+    session.wait_for_option("--show light,wireframe");
+    let outlined = session.wait_for_picture();
+    assert!(Difference::perceptual(&plain, &outlined).share > 0.02);
 
-        let numbers = |option: usize| {
-            Some(
-                display.camera()?[option]
-                    .split(',')
-                    .map(|n| n.parse().unwrap())
-                    .collect::<Vec<f32>>(),
-            )
-        };
-        display.xdotool("search --name Embrasure windowfocus --sync mousemove 100 100");
-        wait_for("W to move forwards", || {
-            display.xdotool("keydown w sleep 0.1 keyup w sleep 0.4");
-            numbers(1).filter(|eye| eye[0] < -441.0 && eye[1..] == [1136.0, 60.0])
-        });
-        wait_for("the mouse to turn the view down", || {
-            display.xdotool("click 1 sleep 0.1 mousemove_relative 0 40 sleep 0.4");
-            numbers(3).filter(|angles| angles[0] > 1.0)
-        });
-        display.xdotool("search --name Embrasure windowsize 240 260");
-        display.wait_for_picture([240, 260]);
+    session.xdotool("key p k");
+    session.wait_for_log(&format!("copied: {}", session.options().unwrap()), 1);
+    let saved = image::open(session.folder.path().join("embrasure-001.png")).unwrap().into_rgba8();
+    assert!(Difference::perceptual(&saved, &outlined).share < 0.01);
 
-        let status = wait_for("Escape to quit", || {
-            display.xdotool("key Escape");
-            viewer.0.try_wait().unwrap()
-        });
-        assert!(status.success());
-    }
+    session.xdotool("key v v v v g");
+    session.wait_for("the plain picture", || session.shows(&plain).then_some(()));
+    session.xdotool("key l");
+    session.wait_for("the flying light", || (!session.shows(&plain)).then_some(()));
+    session.xdotool("mousemove 260 200 sleep 0.3 click 1");
+    session.wait_for_log(r#""classname":"func_door""#, 1);
+}
+
+#[test]
+fn it_follows_the_editor_and_keeps_the_last_good_level() {
+    let session = Session::start(&["--eye", "-180,10,70"]);
+    let (game, camera) = (session.folder.path(), session.options());
+    session.wait_for_middle(BLUE);
+
+    // As editors do: another file takes the map's place. The block's texture comes later.
+    let edited = room::map(&room::brush([0, -32, 0], [32, 32, 128], "block"), 528);
+    std::fs::write(game.join("maps/room.tmp"), &edited).unwrap();
+    std::fs::rename(game.join("maps/room.tmp"), &session.map).unwrap();
+    session.wait_for_log("texture \"block\" was not found", 1);
+    room::paint(game, "block", [220, 0, 0]);
+    session.wait_for_middle(RED);
+    room::paint(game, "block", [0, 220, 0]);
+    session.wait_for_middle(GREEN);
+    let good = session.wait_for_picture();
+
+    std::fs::write(&session.map, edited.replacen("( 0 -32 0 )", "( 0 -32 )", 1)).unwrap();
+    session.wait_for_log("room.map\": line 83", 1);
+    let is_alarm = |pixel: &image::Rgba<u8>| pixel[RED] > 200 && pixel[GREEN] < 130;
+    session.wait_for("the error", || session.screen().pixels().any(is_alarm).then_some(()));
+    assert!(session.shows(&good));
+
+    std::fs::write(&session.map, room::map("", -100)).unwrap();
+    session.wait_for_option("--show leak");
+    session.wait_for_middle(BLUE);
+    assert!(session.options().unwrap().starts_with(&camera.unwrap()));
+    session.xdotool("key j");
+    session.wait_for_option("--eye -200,0,67.2");
+    assert!(session.wait_for_picture().pixels().any(is_alarm));
+}
+
+#[test]
+fn a_walker_falls_climbs_the_step_and_passes_the_door() {
+    let session = Session::start(&["--no-vis"]);
+    let wait_for_eye = |what, [x, z]: [f32; 2]| {
+        let is_there = |eye: &Vec<f32>| (eye[0] - x).abs() < 0.5 && (eye[2] - z).abs() < 0.5;
+        session.wait_for(what, || session.numbers("--eye").filter(is_there));
+    };
+    session.xdotool("key 2");
+    wait_for_eye("the floor", [-200.0, 45.5]);
+    session.xdotool("keydown w");
+    wait_for_eye("the far wall", [497.0, 61.5]);
 }
