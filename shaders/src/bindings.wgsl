@@ -91,7 +91,7 @@ struct Frame {
     shadows: array<Shadow, 9>,
     object_shadows: array<ObjectShadow, 12>,
     tiles: array<Tile, 72>,
-    // The pixel at which each mirror's picture starts.
+    // The pixel at which each mirror's picture starts, and the way that it runs from there.
     mirrors: array<vec4f, 32>,
     // The brightness of each of the 256 light styles.
     styles: array<vec4f, 64>,

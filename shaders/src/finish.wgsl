@@ -29,10 +29,12 @@ fn reflected_image(s: Surface, p: Point) -> vec3f {
     // Ripples shift the image as they would shift something about as far off as the mirror.
     let tilt = (p.normal - p.flat) * (0.1 / lens.pixel_size);
     let pixel = p.pixel + vec2f(dot(tilt, lens.right.xyz), -dot(tilt, lens.up.xyz));
-    let at = (pixel - frame.mirrors[s.numbers.z].xy) * vec2f(-1.0, 1.0);
+    let at = (pixel - frame.mirrors[s.numbers.z].xy) * frame.mirrors[s.numbers.z].zw;
     return textureSampleLevel(mirror, flat_sampler, at / vec2f(textureDimensions(mirror)), 0.0).rgb;
 #else
     let direction = reflect(-p.to_eye, p.normal);
+    // With nothing to mirror, a smooth surface still shows a horizon.
+    let plain = ambient_from(s, clamp(direction / max(p.roughness * p.roughness, 0.05), vec3f(-1.0), vec3f(1.0)));
 #if PROBES
 #if FINISH
     // A texel of the finest level is 1/128 radian; a highlight is 1 / sqrt(shininess) wide.
@@ -41,9 +43,9 @@ fn reflected_image(s: Surface, p: Point) -> vec3f {
     let level = 0.0;
 #endif
     let image = textureSampleLevel(probes, probe_sampler, direction * vec3f(1.0, 1.0, -1.0), s.numbers.z, level);
-    return select(image.rgb, ambient_from(s, direction), s.numbers.z == 0u && frame.sky == 0.0);
+    return select(image.rgb, plain, s.numbers.z == 0u && frame.sky == 0.0);
 #else
-    return ambient_from(s, direction);
+    return plain;
 #endif
 #endif
 }

@@ -19,6 +19,8 @@ pub const CONTENTS_SOLID: u32 = 1;
 pub const CONTENTS_AREA_PORTAL: u32 = 0x8000;
 /// The content flag of what stops only players.
 pub const CONTENTS_PLAYER_CLIP: u32 = 0x1_0000;
+/// The content flag of fog.
+pub const CONTENTS_FOG: u32 = 0x40;
 /// The content flag of triggers.
 pub const CONTENTS_TRIGGER: u32 = 0x4000_0000;
 /// The content flags of lava, slime and water.
@@ -210,6 +212,8 @@ pub struct Bsp {
     pub faces: Vec<Face>,
     /// Lump 14: the texels of each lightmap in turn.
     pub lightmaps: Vec<[u8; 3]>,
+/// Ambient and directed light, and two angles towards that: down from +Z, and round from +X.
+pub light_grid: Vec<[u8; 8]>,
     /// Lump 16.
     pub visibility: Option<Visibility>,
 }
@@ -255,7 +259,8 @@ impl Bsp {
             indices: lump(bytes, spans[11], "index lump")?,
             faces: lump(bytes, spans[13], "face lump")?,
             lightmaps: lump(bytes, spans[14], "lightmap lump")?,
-            visibility: visibility(spans[16].of(bytes, "visibility lump")?)?,
+            light_grid: spans[15].of(bytes, "light grid lump")?.as_chunks().0.to_vec(),
+visibility: visibility(spans[16].of(bytes, "visibility lump")?)?,
         };
         bsp.check()?;
         Ok(bsp)

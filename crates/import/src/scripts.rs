@@ -7,7 +7,7 @@ use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
-    AlphaTest, Blend, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
+    AlphaTest, Blend, Channel, Compositing, Fade, Finish, Pass, Reflected, Reflection, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
     VertexTint, Wave, WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -19,6 +19,9 @@ use std::f32::consts::TAU;
 const CLOUD_WORLD_RADIUS: f32 = 4096.0;
 /// The `sort` value of blended surfaces that give none.
 const DEFAULT_SORT: f32 = 9.0;
+const PORTAL_SORT: f32 = 1.0;
+/// In map units: where the game has the light that `lightingSpecular` mirrors, in every level.
+const HIGHLIGHT: Vec3 = Vec3::new(-960.0, 1980.0, 96.0);
 
 /// Every definition in the search path, by name.
 pub(crate) struct Scripts(HashMap<String, Shader>);
@@ -51,7 +54,7 @@ impl Scripts {
 
 /// The image files of a sky box, in the order of [`Coords::Box`].
 fn box_sides(base: &str) -> [String; 6] {
-    ["rt", "lf", "up", "dn", "ft", "bk"].map(|side| format!("{base}_{side}.tga"))
+    crate::entities::scenery::BOX_SIDES.map(|side| format!("{base}_{side}.tga"))
 }
 
 /// Translates shaders, naming their images in a texture list.
@@ -90,7 +93,7 @@ fn factor(word: &str) -> Option<Factor> {
 impl Translator<'_> {
     /// `lightmap` says what stands in for `$lightmap`.
     pub fn material(&mut self, shader: &Shader, lightmap: Lighting) -> Material {
-        let mut material = Material { name: shader.name.clone(), ..Material::default() };
+        let mut material = Material { name: shader.name.clone(), fog: fog(shader), ..Material::default() };
         if shader.has_parm("nodraw") {
             return material;
         }
@@ -107,21 +110,37 @@ impl Translator<'_> {
                 "deformvertexes" => material.deforms.extend(self.deform(directive)),
                 "skyparms" => self.sky(directive, &mut material),
                 "sort" => sort = Some(sort_value(directive)),
-                "portal" => {
-                    self.unsupported("portal");
-                    material.stages.insert(0, black());
-                }
-                "fogparms" => self.unsupported("fogparms"),
-                "surfaceparm" | "nopicmip" | "nomipmaps" | "tesssize" | "entitymergable"
-                | "light" | "clamptime" => {}
-                word if ["q3map_", "qer_", "xon_", "dp_"]
+                "portal" => sort = sort.or(Some(PORTAL_SORT)),
+"fogparms" => {}
+"nomipmaps" => {
+for stage in &mut material.stages {
+if let Source::Texture { sampling, .. } = &mut stage.source {
+sampling.no_mipmaps = true;
+}
+}
+}
+"emb_phong" => material.finish = Some(Finish::Phong { specular: vector(directive, 0), shininess: directive.number(3).max(1.0) }),
+keyword @ ("emb_mirror" | "emb_reflect") => {
+let image = if keyword == "emb_mirror" { Reflected::Mirror } else { Reflected::Surroundings };
+material.reflection = Some(Reflection { image, strength: directive.number(0), fresnel: directive.number(1) });
+}
+// For the compiler, or for settings and entities of the game.
+"surfaceparm" | "nopicmip" | "tesssize" | "entitymergable" | "light" | "clamptime" => {}
+word if ["q3map_", "qer_", "xon_", "dp_"]
                     .iter()
                     .any(|prefix| word.starts_with(prefix)) => {}
                 word => self.unknown(word),
             }
         }
-        material.layer =
-            (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } else { DEFAULT_SORT })
+        if sort == Some(PORTAL_SORT) && material.compositing() != Compositing::Opaque {
+material.reflection = Some(Reflection { image: Reflected::MirrorBeneath, strength: 1.0, fresnel: 0.0 });
+}
+// With no lightmap, the vertex colours of a solid surface are its baked light.
+if !material.takes_light() && !material.sky && material.pass() == Pass::Solid {
+let is_lit = |stage: &&mut Stage| stage.vertex_color == VertexTint::Multiply && stage.blend != Blend::ADD;
+material.stages.iter_mut().filter(is_lit).for_each(|stage| stage.takes_light = true);
+}
+material.layer = (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } else { DEFAULT_SORT })
                 - DEFAULT_SORT) as i8;
         if material.stages.len() > Material::MAX_STAGES
             || material.deforms.len() > Material::MAX_DEFORMS
@@ -174,6 +193,7 @@ impl Translator<'_> {
             "square" => WaveShape::Square,
             "sawtooth" => WaveShape::Sawtooth,
             "inversesawtooth" => WaveShape::InverseSawtooth,
+"noise" => WaveShape::Noise,
             other => {
                 self.unsupported(other);
                 WaveShape::Sine
@@ -199,7 +219,16 @@ impl Translator<'_> {
                 wave: self.wave(directive, 4),
                 direction: map_space::position(vector(directive, 1)),
             }),
-            "autosprite" => Some(Deform::Sprite),
+            "bulge" => {
+let (amplitude, frequency) = (directive.number(2) / UNITS_PER_METRE, directive.number(3) / TAU);
+Some(Deform::Bulge { wave: Wave { shape: WaveShape::Sine, base: 0.0, amplitude, phase: 0.0, frequency }, spread: directive.number(1) / TAU })
+}
+"normal" => {
+// The game's noise changes once in each unit of time, which is half a wave.
+let (amplitude, frequency) = (directive.number(1), directive.number(2) / 2.0);
+Some(Deform::Wobble(Wave { shape: WaveShape::Noise, base: 0.0, amplitude, phase: 0.0, frequency }))
+}
+"autosprite" => Some(Deform::Sprite),
             "autosprite2" => Some(Deform::AxialSprite),
             other => {
                 self.unsupported(&format!("deformvertexes {other}"));
@@ -279,21 +308,26 @@ impl Translator<'_> {
                 ("alphagen", "wave") => stage.alpha_wave = Some(self.wave(directive, 1)),
                 ("alphagen", "vertex") => stage.vertex_alpha = VertexTint::Multiply,
                 ("alphagen", "oneminusvertex") => stage.vertex_alpha = VertexTint::Inverse,
-                ("alphagen", "lightingspecular") => {
-                    // A highlight is absent from most of a surface.
-                    self.unsupported("alphagen lightingspecular");
-                    stage.color.w = 0.0;
-                }
-                ("tcgen" | "texgen", "base" | "texture" | "lightmap") => {}
-                ("tcgen" | "texgen", "environment") => stage.coords = Coords::Reflection,
+                ("alphagen", "lightingspecular") => stage.fade = Some(Fade::Highlight(map_space::position(HIGHLIGHT))),
+("alphagen", "portal") => {
+let range = Some(directive.number(1)).filter(|range| *range > 0.0).unwrap_or(256.0);
+stage.fade = Some(Fade::Distance(range / UNITS_PER_METRE));
+}
+("rgbgen", "oneminusentity") => stage.color *= Vec4::W,
+("alphagen", "oneminusentity") => stage.color.w = 0.0,
+("tcgen" | "texgen", "base" | "texture") => {}
+("tcgen" | "texgen", "lightmap") => stage.coords = Coords::Second,
+("tcgen" | "texgen", "environment") => stage.coords = Coords::Reflection,
                 ("tcgen" | "texgen", "vector") => {
                     let axis =
                         |first| map_space::direction(vector(directive, first)) * UNITS_PER_METRE;
                     stage.coords = Coords::Projected([axis(1), axis(4)]);
                 }
-                ("tcmod", _) => stage.motions.extend(self.motion(directive)),
-                (
-                    "map" | "clampmap" | "animmap" | "clampanimmap" | "depthwrite" | "depthfunc"
+                // The world's entity does not move.
+("tcmod", "entitytranslate") => {}
+("tcmod", _) => stage.motions.extend(self.motion(directive)),
+                // Stages share one pass, so all keep to the holes of the first, as `depthFunc equal` asks.
+( "map" | "clampmap" | "animmap" | "clampanimmap" | "depthwrite" | "depthfunc"
                     | "detail",
                     _,
                 ) => {}
@@ -316,7 +350,7 @@ impl Translator<'_> {
 
 fn sort_value(directive: &Directive) -> f32 {
     match directive.word(0) {
-        "portal" => 1.0,
+        "portal" => PORTAL_SORT,
         "sky" => 2.0,
         "opaque" => 3.0,
         "decal" => 4.0,
@@ -335,4 +369,10 @@ pub(crate) fn shows_back(shader: &Shader) -> bool {
         .directives
         .iter()
         .any(|directive| directive.keyword == "cull" && directive.word(0).starts_with("back"))
+}
+
+/// The colour and depth of the fog that the shader's brushes are made of.
+pub(crate) fn fog(shader: &Shader) -> Option<(Vec3, f32)> {
+let directive = shader.directives.iter().find(|directive| directive.keyword == "fogparms")?;
+Some((vector(directive, 0), directive.number(3) / UNITS_PER_METRE))
 }

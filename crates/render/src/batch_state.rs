@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use embrasure_scene::{
-    AlphaTest, Coords, Deform, Fade, Finish, Material, Stage, TextureGroup, Wave,
+    AlphaTest, Channel, ColorSpace, Coords, Deform, Fade, Finish, Material, Stage, TextureGroup, Wave,
 };
 use glam::{Vec2, Vec3, Vec4};
 
@@ -51,6 +51,11 @@ impl StageState {
             padding: Vec3::ZERO,
         }
     }
+}
+
+/// A linear colour, near enough as it is displayed.
+pub(crate) fn displayed(color: Vec4) -> Vec4 {
+color.truncate().max(Vec3::ZERO).powf(1.0 / 2.2).extend(color.w)
 }
 
 /// The frames of a box are its sides, which all show at once.
@@ -105,7 +110,7 @@ const _: () = assert!(size_of::<BatchState>().is_multiple_of(256));
 
 impl BatchState {
     /// `material` is a batch's, so its texture indices name `groups`.
-    pub fn new(material: &Material, groups: &[TextureGroup], time: f64) -> Self {
+    pub fn new(material: &Material, groups: &[TextureGroup], space: ColorSpace, time: f64) -> Self {
         let layer = (i32::from(material.layer) + 128) as u32;
         let mut state = Self { opacity: material.opacity, layer, ..Self::zeroed() };
         match material.finish {
@@ -125,6 +130,9 @@ impl BatchState {
         }
         for (slot, stage) in state.stages.iter_mut().zip(&material.stages) {
             *slot = StageState::new(stage, groups, time);
+if material.linear_colors && space == ColorSpace::Gamma && matches!(stage.channel, Channel::Color | Channel::Emission) {
+slot.color = displayed(slot.color);
+}
         }
         state
     }

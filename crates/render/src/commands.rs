@@ -129,7 +129,7 @@ impl Renderer {
             self.sender.send(
                 job.encoder,
                 &mut uploaded.states.clone(),
-                &batch_states(model, time),
+                &batch_states(model, job.scene.color_space, time),
             )?;
         }
         Ok(uploaded)

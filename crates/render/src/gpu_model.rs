@@ -1,10 +1,11 @@
 //! A model's buffers and bind groups, uploaded once.
 
-use crate::batch_state::BatchState;
+use crate::batch_state::{BatchState, displayed};
+use std::borrow::Cow;
 use crate::layouts::{bind_group, stretch};
 use crate::pipelines::ShapeId;
 use crate::{Error, Renderer};
-use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source};
+use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source, Vertex};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use wgpu::util::DeviceExt;
@@ -29,11 +30,11 @@ pub(crate) struct GpuModel {
     pub batches: Vec<GpuBatch>,
 }
 
-pub(crate) fn batch_states(model: &Model, time: f64) -> Vec<BatchState> {
+pub(crate) fn batch_states(model: &Model, space: ColorSpace, time: f64) -> Vec<BatchState> {
     model
         .batches()
         .iter()
-        .map(|batch| BatchState::new(&batch.material, model.texture_groups(), time))
+        .map(|batch| BatchState::new(&batch.material, model.texture_groups(), space, time))
         .collect()
 }
 
@@ -77,7 +78,7 @@ impl Renderer {
         let states = buffer(
             device,
             "materials",
-            &batch_states(model, 0.0),
+            &batch_states(model, space, 0.0),
             BufferUsages::UNIFORM | BufferUsages::COPY_DST,
         )?;
 
@@ -108,7 +109,7 @@ impl Renderer {
         let influences = Some(model.influences()).filter(|all| !all.is_empty());
         Ok(GpuModel {
             batches: batches.collect(),
-            vertices: buffer(device, "vertices", model.vertices(), BufferUsages::VERTEX)?,
+            vertices: buffer(device, "vertices", &vertices(model, space), BufferUsages::VERTEX)?,
             layers: buffer(device, "texture layers", &vertex_layers(model), BufferUsages::VERTEX)?,
             influences: influences
                 .map(|all| buffer(device, "influences", all, BufferUsages::VERTEX))
@@ -118,6 +119,16 @@ impl Renderer {
             time: model.materials().iter().any(Material::is_animated).then(AtomicU64::default),
         })
     }
+}
+
+/// The model's vertices, with their colours in the scene's space.
+fn vertices(model: &Model, space: ColorSpace) -> Cow<'_, [Vertex]> {
+let mut all = Cow::from(model.vertices());
+for face in model.faces().iter().filter(|face| space == ColorSpace::Gamma && model.materials()[face.material as usize].linear_colors) {
+let own = &mut all.to_mut()[face.vertices.start as usize..face.vertices.end as usize];
+own.iter_mut().for_each(|vertex| vertex.color = displayed(vertex.color.into()).into());
+}
+all
 }
 
 /// For each vertex, the array layer of each stage of its material.

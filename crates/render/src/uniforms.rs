@@ -233,7 +233,8 @@ impl Frame {
             };
         }
         for (slot, mirror) in frame.mirrors.iter_mut().zip(&lists.mirrors) {
-            *slot = Vec4::new(mirror.rect.max.x as f32, mirror.rect.min.y as f32, 0.0, 0.0);
+            let (start, way) = if mirror.is_turned { (mirror.rect.max.x, -1.0) } else { (mirror.rect.min.x, 1.0) };
+*slot = Vec4::new(start as f32, mirror.rect.min.y as f32, way, 1.0);
         }
         frame
     }

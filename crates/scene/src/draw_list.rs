@@ -129,8 +129,10 @@ impl Instance {
 /// A second view, through a mirror.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mirror {
-    /// The pixels of the first view that it covers, turned left to right.
+    /// The pixels of the first view that it covers.
     pub rect: Rect,
+/// Whether its picture is turned left to right, as all are but those of outlooks.
+pub is_turned: bool,
     /// What it draws.
     pub lists: DrawLists,
 }

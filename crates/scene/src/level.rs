@@ -45,6 +45,20 @@ impl Start {
     }
 }
 
+/// Makes a mirror show another place, as a teleporter may.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outlook {
+/// A point within [`REACH`](Self::REACH) of the mirror.
+pub position: Vec3,
+/// What is seen by looking straight into the mirror there. Only its eye and rotation count.
+pub camera: Camera,
+}
+
+impl Outlook {
+/// Metres.
+pub const REACH: f32 = 2.0;
+}
+
 /// What a [`Level`] is made from.
 #[derive(Debug, Clone)]
 pub struct LevelData {
@@ -86,7 +100,9 @@ pub struct LevelData {
     pub actors: Vec<Actor>,
     /// Where reflections are captured.
     pub probes: Vec<Vec3>,
-    /// The coordinates of the file that it came from.
+    /// The mirrors that show other places.
+pub outlooks: Vec<Outlook>,
+/// The coordinates of the file that it came from.
     pub space: Space,
 }
 
@@ -134,7 +150,7 @@ impl LevelData {
             light_grid: None,
             environment: Environment::default(),
             actors: Vec::new(),
-            probes: Vec::new(),
+            probes: Vec::new(), outlooks: Vec::new(),
             space: Space::Scene,
         }
     }

@@ -71,7 +71,7 @@ pub use gate::{Gate, GateState};
 pub use geometry::{Aabb, Plane, barycentric};
 pub use handle::{Handle, Identity, StaleHandle};
 pub use lens::{Lens, Rect};
-pub use level::{BrushObject, Cell, Level, LevelData, Space, Start};
+pub use level::{BrushObject, Cell, Level, LevelData, Outlook, Space, Start};
 pub use light::{Light, LightId, LightKind, LightStyles, Shadows};
 pub use light_grid::{BakedLight, LightGrid, sphere_directions};
 pub use material::{

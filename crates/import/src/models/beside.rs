@@ -1,0 +1,70 @@
+//! Finds the files that a model names.
+
+use crate::Cause;
+use embrasure_formats::{Files, find_path, read_file};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+pub(super) struct Beside<'a> {
+    files: &'a Files,
+    /// The model's own, if it is a loose file.
+    folder: Option<&'a Path>,
+    /// The model's, in the search path.
+    pub name: &'a str,
+    found: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> Beside<'a> {
+    pub fn new(files: &'a Files, folder: Option<&'a Path>, name: &'a str) -> Self {
+        Self { files, folder, name, found: Mutex::new([name.to_owned()].into()) }
+    }
+
+    /// Follows the path if that stays in the folders that may be read, and otherwise looks for its
+    /// file name alone.
+    pub fn read(&self, written: &str) -> Result<Option<Vec<u8>>, Cause> {
+        let on_disk =
+            self.folder.and_then(|folder| self.files.allowed(&find_path(folder, written)?));
+        if let Some(path) = on_disk {
+            return Ok(Some(read_file(&path)?));
+        }
+        let parts = |path: &'_ str| path.split(['/', '\\']).map(str::to_owned).collect::<Vec<_>>();
+        let from_model = |path: &str| {
+            let mut all = parts(self.name);
+            all.pop();
+            for part in parts(path) {
+                if part == ".." { all.pop().map(drop)? } else { all.push(part) }
+            }
+            Some(all.join("/"))
+        };
+        let short = written.rsplit(['/', '\\']).next().unwrap_or(written);
+        let places = [
+            from_model(written),
+            Some(written.to_owned()),
+            from_model(short),
+            from_model(&format!("textures/{short}")),
+            Some(short.to_owned()),
+        ];
+        for name in places.into_iter().flatten() {
+            if let Some(bytes) = self.files.read(&name)? {
+                self.found.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
+                return Ok(Some(bytes));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Like [`read`](Self::read), for a URI, which may hold the bytes itself. Nothing is ever fetched.
+    pub fn read_uri(&self, uri: &str) -> Result<Option<Vec<u8>>, Cause> {
+        if let Ok(data) = data_url::DataUrl::process(uri) {
+            return Ok(Some(data.decode_to_vec().map_err(|_| "its data URI is damaged")?.0));
+        }
+        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        self.read(&decoded)?.map_or_else(|| self.read(uri), |bytes| Ok(Some(bytes)))
+    }
+
+    /// The files of the search path that have been read, and the model.
+    pub fn into_names(self) -> Vec<String> {
+        self.found.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+    }
+}
