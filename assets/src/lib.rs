@@ -3,6 +3,9 @@
 /// The name of the demo level among [`FILES`].
 pub const DEMO: &str = "maps/keep.map";
 
+/// The name among [`FILES`] of a guard, who stands at the origin and faces +Z. His first clip walks on the spot.
+pub const MODEL: &str = "models/guard.glb";
+
 macro_rules! files {
     ($($name:literal,)+) => { &[$(($name, include_bytes!(concat!("../demo/", $name)))),+] };
 }
@@ -10,6 +13,8 @@ macro_rules! files {
 /// The name and bytes of every file that the demo needs.
 pub const FILES: &[(&str, &[u8])] = files![
     "maps/keep.map",
+    "models/guard.glb",
+    "models/knot.glb",
     "scripts/keep.shader",
     "textures/keep/ashlar.png",
     "textures/keep/banner.png",

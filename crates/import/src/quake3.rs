@@ -131,7 +131,7 @@ materials.push(Material { name: entry.name(), fog, ..Material::default() });
         solid_faces, light_grid: light_grid(&bsp, entities.first()), ..LevelData::new(model)
     };
     rebuild_portals(&mut data, SolidLeaves::Structure)?;
-    scenery::add(&mut data, &entities, files, report);
+    entities::scenery::add(&mut data, &entities, files, report);
 entities::finish(data, entities, EYE_HEIGHT, report)
 }
 

@@ -7,7 +7,7 @@ use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
-    AlphaTest, Blend, Channel, Compositing, Fade, Finish, Pass, Reflected, Reflection, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
+    AlphaTest, Blend, Compositing, Fade, Finish, Pass, Reflected, Reflection, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
     VertexTint, Wave, WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
