@@ -212,8 +212,8 @@ pub struct Bsp {
     pub faces: Vec<Face>,
     /// Lump 14: the texels of each lightmap in turn.
     pub lightmaps: Vec<[u8; 3]>,
-/// Ambient and directed light, and two angles towards that: down from +Z, and round from +X.
-pub light_grid: Vec<[u8; 8]>,
+    /// Ambient and directed light, and two angles towards that: down from +Z, and round from +X.
+    pub light_grid: Vec<[u8; 8]>,
     /// Lump 16.
     pub visibility: Option<Visibility>,
 }
@@ -260,7 +260,7 @@ impl Bsp {
             faces: lump(bytes, spans[13], "face lump")?,
             lightmaps: lump(bytes, spans[14], "lightmap lump")?,
             light_grid: spans[15].of(bytes, "light grid lump")?.as_chunks().0.to_vec(),
-visibility: visibility(spans[16].of(bytes, "visibility lump")?)?,
+            visibility: visibility(spans[16].of(bytes, "visibility lump")?)?,
         };
         bsp.check()?;
         Ok(bsp)

@@ -5,8 +5,8 @@ pub(crate) mod scenery;
 use crate::{Cause, Report, switches};
 use embrasure_formats::entities::Keys;
 use embrasure_scene::{
-    BrushObject, Camera, FogVolume, Outlook, Solid, ColorSpace, Entity, Level, LevelData, LightGrid, LightStyles, Role, Space, Start,
-    map_space,
+    BrushObject, Camera, ColorSpace, Entity, FogVolume, Level, LevelData, LightGrid, LightStyles,
+    Outlook, Role, Solid, Space, Start, map_space,
 };
 use glam::{Affine3A, Vec3};
 use std::collections::HashMap;
@@ -124,20 +124,37 @@ fn light_styles(entities: &[Entity]) -> LightStyles {
 
 /// A `misc_portal_surface` that aims at a camera, which may itself aim at something.
 fn outlooks(entities: &[Entity]) -> Vec<Outlook> {
-let named: HashMap<_, _> = entities.iter().filter_map(|entity| Some((entity.get("targetname")?, entity))).collect();
-let (target, position) = (|entity: &Entity| named.get(entity.get("target")?).copied(), |entity: &Entity| map_space::position(origin(entity)));
-let outlook = |surface: &Entity| {
-let camera = target(surface)?;
-let angles = camera.vector("angles").unwrap_or(Vec3::Y * camera.number("angle").unwrap_or(0.0));
-let ahead = target(camera).map_or(position(camera) + map_space::rotation(angles) * Vec3::X, position);
-Some(Outlook { position: position(surface), camera: Camera::looking_at(position(camera), ahead) })
-};
-entities.iter().filter(|entity| entity.class() == "misc_portal_surface").filter_map(outlook).collect()
+    let named: HashMap<_, _> =
+        entities.iter().filter_map(|entity| Some((entity.get("targetname")?, entity))).collect();
+    let (target, position) = (
+        |entity: &Entity| named.get(entity.get("target")?).copied(),
+        |entity: &Entity| map_space::position(origin(entity)),
+    );
+    let outlook = |surface: &Entity| {
+        let camera = target(surface)?;
+        let angles =
+            camera.vector("angles").unwrap_or(Vec3::Y * camera.number("angle").unwrap_or(0.0));
+        let ahead = target(camera)
+            .map_or(position(camera) + map_space::rotation(angles) * Vec3::X, position);
+        Some(Outlook {
+            position: position(surface),
+            camera: Camera::looking_at(position(camera), ahead),
+        })
+    };
+    entities
+        .iter()
+        .filter(|entity| entity.class() == "misc_portal_surface")
+        .filter_map(outlook)
+        .collect()
 }
 
 fn fog_volume(data: &LevelData, solid: &Solid) -> Option<FogVolume> {
-let (color, depth) = solid.sides.iter().find_map(|side| data.model.materials().get(side.material? as usize)?.fog)?;
-Some(FogVolume { bounds: solid.bounds(), color, depth }).filter(|volume| volume.bounds.is_valid() && solid.part == 0)
+    let (color, depth) = solid
+        .sides
+        .iter()
+        .find_map(|side| data.model.materials().get(side.material? as usize)?.fog)?;
+    Some(FogVolume { bounds: solid.bounds(), color, depth })
+        .filter(|volume| volume.bounds.is_valid() && solid.part == 0)
 }
 
 /// Adds everything that follows from a level's entities.
@@ -171,12 +188,13 @@ pub(crate) fn finish(
             LightGrid::new(LightGrid::layout_for(data.model.bounds(0), 1.0, 1 << 18), []).ok();
     }
     data.outlooks = outlooks(&entities);
-data.environment.fog_volumes = data.solids.iter().filter_map(|solid| fog_volume(&data, solid)).collect();
-if data.light_grid.is_none() {
-// Its own faces are drawn about this bright.
-data.environment.ambient = Vec3::splat(0.8);
-}
-data.entities = entities;
+    data.environment.fog_volumes =
+        data.solids.iter().filter_map(|solid| fog_volume(&data, solid)).collect();
+    if data.light_grid.is_none() {
+        // Its own faces are drawn about this bright.
+        data.environment.ambient = Vec3::splat(0.8);
+    }
+    data.entities = entities;
     data.regions = switches::regions(&data);
     switches::cut_gates(&mut data, report)?;
     Ok(Level::new(data)?)

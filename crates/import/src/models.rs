@@ -79,7 +79,7 @@ fn prefab(bytes: &[u8], beside: &Beside, report: &mut Report) -> Result<Prefab, 
 
 /// Packs an importer's faces.
 fn model(mut data: ModelData) -> Result<Model, Cause> {
-data.materials.iter_mut().for_each(|material| material.linear_colors = true);
+    data.materials.iter_mut().for_each(|material| material.linear_colors = true);
     #[cfg(feature = "simplify")]
     let data = lods::added(data);
     Ok(Model::new(data)?)
@@ -102,4 +102,3 @@ pub(crate) fn level(
     lighting::add_studio(&mut data, &prefab)?;
     Ok(Level::new(data)?)
 }
-

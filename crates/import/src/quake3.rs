@@ -11,8 +11,9 @@ use embrasure_compile::{SolidLeaves, rebuild_portals};
 use embrasure_formats::Files;
 use embrasure_formats::quake3_bsp::{self as format, Bsp, LIGHTMAP_SIZE};
 use embrasure_scene::{
-    Aabb, BakedLight, Entity, LightGrid, Blend, Cell, Contents, Face, Leaf, Level, LevelData, Material, Model, ModelData, Pvs,
-    Role, Solid, SolidSide, Source, Stage, Tree, Vertex, map_space,
+    Aabb, BakedLight, Blend, Cell, Contents, Entity, Face, Leaf, Level, LevelData, LightGrid,
+    Material, Model, ModelData, Pvs, Role, Solid, SolidSide, Source, Stage, Tree, Vertex,
+    map_space,
 };
 use glam::{IVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 use image::RgbImage;
@@ -97,9 +98,11 @@ pub(crate) fn import(
     let solids = solids(&bsp, |shader| {
         let entry = bsp.shaders.get(shader as usize)?;
         Some(*of_shader[shader as usize].get_or_insert_with(|| {
-            let script = scripts.get(&entry.name()).filter(|_| entry.content_flags & format::CONTENTS_FOG != 0);
-let fog = script.and_then(scripts::fog);
-materials.push(Material { name: entry.name(), fog, ..Material::default() });
+            let script = scripts
+                .get(&entry.name())
+                .filter(|_| entry.content_flags & format::CONTENTS_FOG != 0);
+            let fog = script.and_then(scripts::fog);
+            materials.push(Material { name: entry.name(), fog, ..Material::default() });
             materials.len() as u32 - 1
         }))
     });
@@ -128,11 +131,13 @@ materials.push(Material { name: entry.name(), fog, ..Material::default() });
         cells,
         pvs,
         solids,
-        solid_faces, light_grid: light_grid(&bsp, entities.first()), ..LevelData::new(model)
+        solid_faces,
+        light_grid: light_grid(&bsp, entities.first()),
+        ..LevelData::new(model)
     };
     rebuild_portals(&mut data, SolidLeaves::Structure)?;
     entities::scenery::add(&mut data, &entities, files, report);
-entities::finish(data, entities, EYE_HEIGHT, report)
+    entities::finish(data, entities, EYE_HEIGHT, report)
 }
 
 /// Light is stored at a quarter of its strength. This returns it from 0 to 1, and keeps the hue of
@@ -144,24 +149,30 @@ fn light(stored: [u8; 3]) -> Vec3 {
 
 /// None if it does not have the size that the world calls for.
 fn light_grid(bsp: &Bsp, world: Option<&Entity>) -> Option<LightGrid> {
-let step = world.and_then(|world| world.vector("gridsize")).unwrap_or(Vec3::new(64.0, 64.0, 128.0));
-let [first, last] = [(bsp.models[0].bounds[0] / step).ceil(), (bsp.models[0].bounds[1] / step).floor()];
-let size = (last - first + 1.0).as_uvec3();
-if size.as_dvec3().element_product() != bsp.light_grid.len() as f64 {
-return None;
-}
-// The scene's y is the map's z, and its z runs against the map's y.
-let places = (0..size.y).rev().flat_map(|y| (0..size.z).flat_map(move |z| (0..size.x).map(move |x| (z * size.y + y) * size.x + x)));
-let points = places.map(|place| match bsp.light_grid[place as usize] {
-[0, 0, 0, 0, 0, 0, ..] => LightGrid::BURIED,
-[r, g, b, directed @ .., down, round] => {
-let [down, round] = [down, round].map(|angle| Vec2::from_angle(f32::from(angle) * std::f32::consts::TAU / 256.0));
-let direction = map_space::direction((round * down.y).extend(down.x));
-BakedLight { ambient: light([r, g, b]) * 0.6, directed: light(directed), direction }.to_bytes()
-}
-});
-let origin = map_space::position(first.with_y(last.y) * step);
-LightGrid::new((origin, map_space::position(step).abs(), size.xzy()), points).ok()
+    let step =
+        world.and_then(|world| world.vector("gridsize")).unwrap_or(Vec3::new(64.0, 64.0, 128.0));
+    let [first, last] =
+        [(bsp.models[0].bounds[0] / step).ceil(), (bsp.models[0].bounds[1] / step).floor()];
+    let size = (last - first + 1.0).as_uvec3();
+    if size.as_dvec3().element_product() != bsp.light_grid.len() as f64 {
+        return None;
+    }
+    // The scene's y is the map's z, and its z runs against the map's y.
+    let places = (0..size.y).rev().flat_map(|y| {
+        (0..size.z).flat_map(move |z| (0..size.x).map(move |x| (z * size.y + y) * size.x + x))
+    });
+    let points = places.map(|place| match bsp.light_grid[place as usize] {
+        [0, 0, 0, 0, 0, 0, ..] => LightGrid::BURIED,
+        [r, g, b, directed @ .., down, round] => {
+            let [down, round] = [down, round]
+                .map(|angle| Vec2::from_angle(f32::from(angle) * std::f32::consts::TAU / 256.0));
+            let direction = map_space::direction((round * down.y).extend(down.x));
+            BakedLight { ambient: light([r, g, b]) * 0.6, directed: light(directed), direction }
+                .to_bytes()
+        }
+    });
+    let origin = map_space::position(first.with_y(last.y) * step);
+    LightGrid::new((origin, map_space::position(step).abs(), size.xzy()), points).ok()
 }
 
 struct Lightmaps {

@@ -7,8 +7,8 @@ use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
-    AlphaTest, Blend, Compositing, Fade, Finish, Pass, Reflected, Reflection, Coords, Coplanar, Deform, Factor, Material, Motion, Sampling, Source, Stage,
-    VertexTint, Wave, WaveShape,
+    AlphaTest, Blend, Compositing, Coords, Coplanar, Deform, Factor, Fade, Finish, Material,
+    Motion, Pass, Reflected, Reflection, Sampling, Source, Stage, VertexTint, Wave, WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -93,7 +93,8 @@ fn factor(word: &str) -> Option<Factor> {
 impl Translator<'_> {
     /// `lightmap` says what stands in for `$lightmap`.
     pub fn material(&mut self, shader: &Shader, lightmap: Lighting) -> Material {
-        let mut material = Material { name: shader.name.clone(), fog: fog(shader), ..Material::default() };
+        let mut material =
+            Material { name: shader.name.clone(), fog: fog(shader), ..Material::default() };
         if shader.has_parm("nodraw") {
             return material;
         }
@@ -111,36 +112,54 @@ impl Translator<'_> {
                 "skyparms" => self.sky(directive, &mut material),
                 "sort" => sort = Some(sort_value(directive)),
                 "portal" => sort = sort.or(Some(PORTAL_SORT)),
-"fogparms" => {}
-"nomipmaps" => {
-for stage in &mut material.stages {
-if let Source::Texture { sampling, .. } = &mut stage.source {
-sampling.no_mipmaps = true;
-}
-}
-}
-"emb_phong" => material.finish = Some(Finish::Phong { specular: vector(directive, 0), shininess: directive.number(3).max(1.0) }),
-keyword @ ("emb_mirror" | "emb_reflect") => {
-let image = if keyword == "emb_mirror" { Reflected::Mirror } else { Reflected::Surroundings };
-material.reflection = Some(Reflection { image, strength: directive.number(0), fresnel: directive.number(1) });
-}
-// For the compiler, or for settings and entities of the game.
-"surfaceparm" | "nopicmip" | "tesssize" | "entitymergable" | "light" | "clamptime" => {}
-word if ["q3map_", "qer_", "xon_", "dp_"]
+                "fogparms" => {}
+                "nomipmaps" => {
+                    for stage in &mut material.stages {
+                        if let Source::Texture { sampling, .. } = &mut stage.source {
+                            sampling.no_mipmaps = true;
+                        }
+                    }
+                }
+                "emb_phong" => {
+                    material.finish = Some(Finish::Phong {
+                        specular: vector(directive, 0),
+                        shininess: directive.number(3).max(1.0),
+                    })
+                }
+                keyword @ ("emb_mirror" | "emb_reflect") => {
+                    let image = if keyword == "emb_mirror" {
+                        Reflected::Mirror
+                    } else {
+                        Reflected::Surroundings
+                    };
+                    material.reflection = Some(Reflection {
+                        image,
+                        strength: directive.number(0),
+                        fresnel: directive.number(1),
+                    });
+                }
+                // For the compiler, or for settings and entities of the game.
+                "surfaceparm" | "nopicmip" | "tesssize" | "entitymergable" | "light"
+                | "clamptime" => {}
+                word if ["q3map_", "qer_", "xon_", "dp_"]
                     .iter()
                     .any(|prefix| word.starts_with(prefix)) => {}
                 word => self.unknown(word),
             }
         }
         if sort == Some(PORTAL_SORT) && material.compositing() != Compositing::Opaque {
-material.reflection = Some(Reflection { image: Reflected::MirrorBeneath, strength: 1.0, fresnel: 0.0 });
-}
-// With no lightmap, the vertex colours of a solid surface are its baked light.
-if !material.takes_light() && !material.sky && material.pass() == Pass::Solid {
-let is_lit = |stage: &&mut Stage| stage.vertex_color == VertexTint::Multiply && stage.blend != Blend::ADD;
-material.stages.iter_mut().filter(is_lit).for_each(|stage| stage.takes_light = true);
-}
-material.layer = (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } else { DEFAULT_SORT })
+            material.reflection =
+                Some(Reflection { image: Reflected::MirrorBeneath, strength: 1.0, fresnel: 0.0 });
+        }
+        // With no lightmap, the vertex colours of a solid surface are its baked light.
+        if !material.takes_light() && !material.sky && material.pass() == Pass::Solid {
+            let is_lit = |stage: &&mut Stage| {
+                stage.vertex_color == VertexTint::Multiply && stage.blend != Blend::ADD
+            };
+            material.stages.iter_mut().filter(is_lit).for_each(|stage| stage.takes_light = true);
+        }
+        material.layer =
+            (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } else { DEFAULT_SORT })
                 - DEFAULT_SORT) as i8;
         if material.stages.len() > Material::MAX_STAGES
             || material.deforms.len() > Material::MAX_DEFORMS
@@ -193,7 +212,7 @@ material.layer = (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } 
             "square" => WaveShape::Square,
             "sawtooth" => WaveShape::Sawtooth,
             "inversesawtooth" => WaveShape::InverseSawtooth,
-"noise" => WaveShape::Noise,
+            "noise" => WaveShape::Noise,
             other => {
                 self.unsupported(other);
                 WaveShape::Sine
@@ -220,15 +239,31 @@ material.layer = (sort.unwrap_or(if material.coplanar == Coplanar::Wins { 4.0 } 
                 direction: map_space::position(vector(directive, 1)),
             }),
             "bulge" => {
-let (amplitude, frequency) = (directive.number(2) / UNITS_PER_METRE, directive.number(3) / TAU);
-Some(Deform::Bulge { wave: Wave { shape: WaveShape::Sine, base: 0.0, amplitude, phase: 0.0, frequency }, spread: directive.number(1) / TAU })
-}
-"normal" => {
-// The game's noise changes once in each unit of time, which is half a wave.
-let (amplitude, frequency) = (directive.number(1), directive.number(2) / 2.0);
-Some(Deform::Wobble(Wave { shape: WaveShape::Noise, base: 0.0, amplitude, phase: 0.0, frequency }))
-}
-"autosprite" => Some(Deform::Sprite),
+                let (amplitude, frequency) =
+                    (directive.number(2) / UNITS_PER_METRE, directive.number(3) / TAU);
+                Some(Deform::Bulge {
+                    wave: Wave {
+                        shape: WaveShape::Sine,
+                        base: 0.0,
+                        amplitude,
+                        phase: 0.0,
+                        frequency,
+                    },
+                    spread: directive.number(1) / TAU,
+                })
+            }
+            "normal" => {
+                // The game's noise changes once in each unit of time, which is half a wave.
+                let (amplitude, frequency) = (directive.number(1), directive.number(2) / 2.0);
+                Some(Deform::Wobble(Wave {
+                    shape: WaveShape::Noise,
+                    base: 0.0,
+                    amplitude,
+                    phase: 0.0,
+                    frequency,
+                }))
+            }
+            "autosprite" => Some(Deform::Sprite),
             "autosprite2" => Some(Deform::AxialSprite),
             other => {
                 self.unsupported(&format!("deformvertexes {other}"));
@@ -308,26 +343,30 @@ Some(Deform::Wobble(Wave { shape: WaveShape::Noise, base: 0.0, amplitude, phase:
                 ("alphagen", "wave") => stage.alpha_wave = Some(self.wave(directive, 1)),
                 ("alphagen", "vertex") => stage.vertex_alpha = VertexTint::Multiply,
                 ("alphagen", "oneminusvertex") => stage.vertex_alpha = VertexTint::Inverse,
-                ("alphagen", "lightingspecular") => stage.fade = Some(Fade::Highlight(map_space::position(HIGHLIGHT))),
-("alphagen", "portal") => {
-let range = Some(directive.number(1)).filter(|range| *range > 0.0).unwrap_or(256.0);
-stage.fade = Some(Fade::Distance(range / UNITS_PER_METRE));
-}
-("rgbgen", "oneminusentity") => stage.color *= Vec4::W,
-("alphagen", "oneminusentity") => stage.color.w = 0.0,
-("tcgen" | "texgen", "base" | "texture") => {}
-("tcgen" | "texgen", "lightmap") => stage.coords = Coords::Second,
-("tcgen" | "texgen", "environment") => stage.coords = Coords::Reflection,
+                ("alphagen", "lightingspecular") => {
+                    stage.fade = Some(Fade::Highlight(map_space::position(HIGHLIGHT)))
+                }
+                ("alphagen", "portal") => {
+                    let range =
+                        Some(directive.number(1)).filter(|range| *range > 0.0).unwrap_or(256.0);
+                    stage.fade = Some(Fade::Distance(range / UNITS_PER_METRE));
+                }
+                ("rgbgen", "oneminusentity") => stage.color *= Vec4::W,
+                ("alphagen", "oneminusentity") => stage.color.w = 0.0,
+                ("tcgen" | "texgen", "base" | "texture") => {}
+                ("tcgen" | "texgen", "lightmap") => stage.coords = Coords::Second,
+                ("tcgen" | "texgen", "environment") => stage.coords = Coords::Reflection,
                 ("tcgen" | "texgen", "vector") => {
                     let axis =
                         |first| map_space::direction(vector(directive, first)) * UNITS_PER_METRE;
                     stage.coords = Coords::Projected([axis(1), axis(4)]);
                 }
                 // The world's entity does not move.
-("tcmod", "entitytranslate") => {}
-("tcmod", _) => stage.motions.extend(self.motion(directive)),
+                ("tcmod", "entitytranslate") => {}
+                ("tcmod", _) => stage.motions.extend(self.motion(directive)),
                 // Stages share one pass, so all keep to the holes of the first, as `depthFunc equal` asks.
-( "map" | "clampmap" | "animmap" | "clampanimmap" | "depthwrite" | "depthfunc"
+                (
+                    "map" | "clampmap" | "animmap" | "clampanimmap" | "depthwrite" | "depthfunc"
                     | "detail",
                     _,
                 ) => {}
@@ -373,6 +412,6 @@ pub(crate) fn shows_back(shader: &Shader) -> bool {
 
 /// The colour and depth of the fog that the shader's brushes are made of.
 pub(crate) fn fog(shader: &Shader) -> Option<(Vec3, f32)> {
-let directive = shader.directives.iter().find(|directive| directive.keyword == "fogparms")?;
-Some((vector(directive, 0), directive.number(3) / UNITS_PER_METRE))
+    let directive = shader.directives.iter().find(|directive| directive.keyword == "fogparms")?;
+    Some((vector(directive, 0), directive.number(3) / UNITS_PER_METRE))
 }

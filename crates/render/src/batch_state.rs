@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use embrasure_scene::{
-    AlphaTest, Channel, ColorSpace, Coords, Deform, Fade, Finish, Material, Stage, TextureGroup, Wave,
+    AlphaTest, Channel, ColorSpace, Coords, Deform, Fade, Finish, Material, Stage, TextureGroup,
+    Wave,
 };
 use glam::{Vec2, Vec3, Vec4};
 
@@ -55,7 +56,7 @@ impl StageState {
 
 /// A linear colour, near enough as it is displayed.
 pub(crate) fn displayed(color: Vec4) -> Vec4 {
-color.truncate().max(Vec3::ZERO).powf(1.0 / 2.2).extend(color.w)
+    color.truncate().max(Vec3::ZERO).powf(1.0 / 2.2).extend(color.w)
 }
 
 /// The frames of a box are its sides, which all show at once.
@@ -130,9 +131,12 @@ impl BatchState {
         }
         for (slot, stage) in state.stages.iter_mut().zip(&material.stages) {
             *slot = StageState::new(stage, groups, time);
-if material.linear_colors && space == ColorSpace::Gamma && matches!(stage.channel, Channel::Color | Channel::Emission) {
-slot.color = displayed(slot.color);
-}
+            if material.linear_colors
+                && space == ColorSpace::Gamma
+                && matches!(stage.channel, Channel::Color | Channel::Emission)
+            {
+                slot.color = displayed(slot.color);
+            }
         }
         state
     }

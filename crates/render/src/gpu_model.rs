@@ -1,11 +1,11 @@
 //! A model's buffers and bind groups, uploaded once.
 
 use crate::batch_state::{BatchState, displayed};
-use std::borrow::Cow;
 use crate::layouts::{bind_group, stretch};
 use crate::pipelines::ShapeId;
 use crate::{Error, Renderer};
 use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source, Vertex};
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use wgpu::util::DeviceExt;
@@ -123,12 +123,14 @@ impl Renderer {
 
 /// The model's vertices, with their colours in the scene's space.
 fn vertices(model: &Model, space: ColorSpace) -> Cow<'_, [Vertex]> {
-let mut all = Cow::from(model.vertices());
-for face in model.faces().iter().filter(|face| space == ColorSpace::Gamma && model.materials()[face.material as usize].linear_colors) {
-let own = &mut all.to_mut()[face.vertices.start as usize..face.vertices.end as usize];
-own.iter_mut().for_each(|vertex| vertex.color = displayed(vertex.color.into()).into());
-}
-all
+    let mut all = Cow::from(model.vertices());
+    for face in model.faces().iter().filter(|face| {
+        space == ColorSpace::Gamma && model.materials()[face.material as usize].linear_colors
+    }) {
+        let own = &mut all.to_mut()[face.vertices.start as usize..face.vertices.end as usize];
+        own.iter_mut().for_each(|vertex| vertex.color = displayed(vertex.color.into()).into());
+    }
+    all
 }
 
 /// For each vertex, the array layer of each stage of its material.

@@ -233,8 +233,9 @@ impl Frame {
             };
         }
         for (slot, mirror) in frame.mirrors.iter_mut().zip(&lists.mirrors) {
-            let (start, way) = if mirror.is_turned { (mirror.rect.max.x, -1.0) } else { (mirror.rect.min.x, 1.0) };
-*slot = Vec4::new(start as f32, mirror.rect.min.y as f32, way, 1.0);
+            let (start, way) =
+                if mirror.is_turned { (mirror.rect.max.x, -1.0) } else { (mirror.rect.min.x, 1.0) };
+            *slot = Vec4::new(start as f32, mirror.rect.min.y as f32, way, 1.0);
         }
         frame
     }

@@ -131,8 +131,8 @@ impl Instance {
 pub struct Mirror {
     /// The pixels of the first view that it covers.
     pub rect: Rect,
-/// Whether its picture is turned left to right, as all are but those of outlooks.
-pub is_turned: bool,
+    /// Whether its picture is turned left to right, as all are but those of outlooks.
+    pub is_turned: bool,
     /// What it draws.
     pub lists: DrawLists,
 }

@@ -142,19 +142,19 @@ impl Lens {
     }
 
     /// The view that some of its pixels have through a window, once `moved` has taken both elsewhere.
-pub(crate) fn through(&self, window: Plane, moved: &glam::Affine3A, pixels: Rect) -> Self {
-let [first, last] = [pixels.min, pixels.max].map(|at| self.in_window(at.as_vec2()));
-Self {
-eye: moved.transform_point3(self.eye),
-rotation: Quat::from_affine3a(moved) * self.rotation,
-window: [Vec2::new(first.x, last.y), Vec2::new(last.x, first.y)],
-near: self.near,
-size: pixels.size(),
-mirror: Some(window.flipped().moved(moved)),
-}
-}
+    pub(crate) fn through(&self, window: Plane, moved: &glam::Affine3A, pixels: Rect) -> Self {
+        let [first, last] = [pixels.min, pixels.max].map(|at| self.in_window(at.as_vec2()));
+        Self {
+            eye: moved.transform_point3(self.eye),
+            rotation: Quat::from_affine3a(moved) * self.rotation,
+            window: [Vec2::new(first.x, last.y), Vec2::new(last.x, first.y)],
+            near: self.near,
+            size: pixels.size(),
+            mirror: Some(window.flipped().moved(moved)),
+        }
+    }
 
-/// The view that some of its pixels have in a mirror. That picture is turned left to right,
+    /// The view that some of its pixels have in a mirror. That picture is turned left to right,
     /// so that front faces keep their winding.
     pub(crate) fn reflected(&self, mirror: Plane, pixels: Rect) -> Self {
         let axis = |axis: Vec3| (self.rotation * axis).reflect(mirror.normal);

@@ -48,15 +48,15 @@ impl Start {
 /// Makes a mirror show another place, as a teleporter may.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Outlook {
-/// A point within [`REACH`](Self::REACH) of the mirror.
-pub position: Vec3,
-/// What is seen by looking straight into the mirror there. Only its eye and rotation count.
-pub camera: Camera,
+    /// A point within [`REACH`](Self::REACH) of the mirror.
+    pub position: Vec3,
+    /// What is seen by looking straight into the mirror there. Only its eye and rotation count.
+    pub camera: Camera,
 }
 
 impl Outlook {
-/// Metres.
-pub const REACH: f32 = 2.0;
+    /// Metres.
+    pub const REACH: f32 = 2.0;
 }
 
 /// What a [`Level`] is made from.
@@ -101,8 +101,8 @@ pub struct LevelData {
     /// Where reflections are captured.
     pub probes: Vec<Vec3>,
     /// The mirrors that show other places.
-pub outlooks: Vec<Outlook>,
-/// The coordinates of the file that it came from.
+    pub outlooks: Vec<Outlook>,
+    /// The coordinates of the file that it came from.
     pub space: Space,
 }
 
@@ -150,7 +150,8 @@ impl LevelData {
             light_grid: None,
             environment: Environment::default(),
             actors: Vec::new(),
-            probes: Vec::new(), outlooks: Vec::new(),
+            probes: Vec::new(),
+            outlooks: Vec::new(),
             space: Space::Scene,
         }
     }

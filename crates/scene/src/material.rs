@@ -31,11 +31,11 @@ pub struct Material {
     pub reflection: Option<Reflection>,
     /// Whether it casts shadows. Sky, sprites and transparent surfaces never do.
     pub casts_shadow: bool,
-/// Whether the colours of its stages and vertices are linear even in a scene that is not, as those of
-/// a model file are.
-pub linear_colors: bool,
-/// The colour and [depth](crate::FogVolume::depth) of the fog that a level's solids of it are made of.
-pub fog: Option<(Vec3, f32)>,
+    /// Whether the colours of its stages and vertices are linear even in a scene that is not, as those of
+    /// a model file are.
+    pub linear_colors: bool,
+    /// The colour and [depth](crate::FogVolume::depth) of the fog that a level's solids of it are made of.
+    pub fog: Option<(Vec3, f32)>,
 }
 
 impl Default for Material {
@@ -53,7 +53,9 @@ impl Default for Material {
             finish: None,
             shading: Shading::Phong,
             reflection: None,
-            casts_shadow: true, linear_colors: false, fog: None,
+            casts_shadow: true,
+            linear_colors: false,
+            fog: None,
         }
     }
 }
@@ -115,7 +117,7 @@ pub enum Reflected {
     /// The nearest probe, or else the sky, blurred by the finish's roughness.
     Surroundings,
     /// A second view through the face, which must be flat: its mirror image, or what one of the level's
-/// [`Outlook`](crate::Outlook)s shows.
+    /// [`Outlook`](crate::Outlook)s shows.
     Mirror,
     /// The same, shown through the stages in place of what is behind the surface.
     MirrorBeneath,

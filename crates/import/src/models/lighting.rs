@@ -1,7 +1,9 @@
 //! Makes a model's own lights neither dim nor blinding, and lights one that has none.
 
 use crate::Cause;
-use embrasure_scene::{Actor, Invalid, LevelData, Light, LightKind, Prefab, PrefabData, PrefabNode, Shadows};
+use embrasure_scene::{
+    Actor, Invalid, LevelData, Light, LightKind, Prefab, PrefabData, PrefabNode, Shadows,
+};
 use glam::{Vec3, Vec4};
 
 /// The most pairs of a light and a point that are measured.
@@ -118,10 +120,13 @@ pub(super) fn add_studio(data: &mut LevelData, prefab: &Prefab) -> Result<(), Ca
             ..Light::sun(direction, Vec3::splat(strength))
         };
         let sun = Light::sun(Vec3::new(-0.35, -0.75, -0.6), Vec3::new(0.62, 0.6, 0.56));
-        let lights = [sun, fill(Vec3::new(0.5, -0.1, -0.8), 0.2), fill(Vec3::new(-0.5, -0.2, 0.8), 0.2)];
-let nodes = lights.map(|light| PrefabNode { light: Some(light), ..PrefabNode::default() }).into();
-let lamps = PrefabData { model: data.model.clone(), nodes, skins: Vec::new(), clips: Vec::new() };
-data.actors.push(Actor::new(&Prefab::new(lamps)?));
-}
-Ok(())
+        let lights =
+            [sun, fill(Vec3::new(0.5, -0.1, -0.8), 0.2), fill(Vec3::new(-0.5, -0.2, 0.8), 0.2)];
+        let nodes =
+            lights.map(|light| PrefabNode { light: Some(light), ..PrefabNode::default() }).into();
+        let lamps =
+            PrefabData { model: data.model.clone(), nodes, skins: Vec::new(), clips: Vec::new() };
+        data.actors.push(Actor::new(&Prefab::new(lamps)?));
+    }
+    Ok(())
 }

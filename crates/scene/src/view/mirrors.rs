@@ -37,10 +37,18 @@ fn plane_of(look: &Look, piece: &Piece) -> Option<Plane> {
 
 /// Takes a mirror to the place that it shows, if an outlook is near it.
 fn outlook(level: &Level, plane: Plane, bounds: Aabb) -> Option<Affine3A> {
-let near = level.outlooks.iter().find(|outlook| bounds.distance(outlook.position) <= Outlook::REACH)?;
-let own = Camera::looking_at(Vec3::ZERO, -plane.normal).rotation;
-let from = Affine3A::from_rotation_translation(own, near.position - plane.normal * plane.distance(near.position));
-Some(Affine3A::from_rotation_translation(near.camera.rotation, near.camera.eye) * from.inverse())
+    let near = level
+        .outlooks
+        .iter()
+        .find(|outlook| bounds.distance(outlook.position) <= Outlook::REACH)?;
+    let own = Camera::looking_at(Vec3::ZERO, -plane.normal).rotation;
+    let from = Affine3A::from_rotation_translation(
+        own,
+        near.position - plane.normal * plane.distance(near.position),
+    );
+    Some(
+        Affine3A::from_rotation_translation(near.camera.rotation, near.camera.eye) * from.inverse(),
+    )
 }
 
 impl Mirrors {
@@ -89,19 +97,28 @@ impl Mirrors {
             view.hidden.clear();
             view.hidden.extend(look.hidden);
             view.starts.clear();
-let moved = look.scene.level().and_then(|level| outlook(level, plane, bounds));
-            if let Some(level) = look.scene.level().filter(|_| look.flow.is_some() && moved.is_none()) {
+            let moved = look.scene.level().and_then(|level| outlook(level, plane, bounds));
+            if let Some(level) =
+                look.scene.level().filter(|_| look.flow.is_some() && moved.is_none())
+            {
                 let is_enclosed = level.tree.leaves_all(bounds, |leaf| {
                     view.starts.extend(leaf.cell.map(|cell| level.zones.of_cell[cell as usize]));
                     leaf.cell.is_some() || leaf.contents >= Contents::Sky
                 });
                 view.starts.retain(|_| is_enclosed);
             }
-            let lens = moved.map_or_else(|| look.lens.reflected(plane, rect), |moved| look.lens.through(plane, &moved, rect));
-view.fill(look.scene, [lens; 2], None);
+            let lens = moved.map_or_else(
+                || look.lens.reflected(plane, rect),
+                |moved| look.lens.through(plane, &moved, rect),
+            );
+            view.fill(look.scene, [lens; 2], None);
             lists.probes |= view.lists.probes;
             lists.stats.triangles_drawn += view.lists.stats.triangles_drawn;
-            lists.mirrors.push(Mirror { rect, is_turned: moved.is_none(), lists: std::mem::take(&mut view.lists) });
+            lists.mirrors.push(Mirror {
+                rect,
+                is_turned: moved.is_none(),
+                lists: std::mem::take(&mut view.lists),
+            });
         }
     }
 }
