@@ -1,5 +1,8 @@
 //! A body that walks through a scene.
 
+#[cfg(all(test, feature = "compile"))]
+mod tests;
+
 use crate::{Contents, Hit, Scene, Shape};
 use glam::Vec3;
 
@@ -162,8 +165,9 @@ impl Walker {
             return;
         }
         self.center = scene.slide(self.shape(), start, Vec3::Y * rise);
-        // Under a ceiling, or wedged between two steep slopes.
-        let is_stopped = (self.center.y - start.y).abs() < rise.abs() * 0.05;
+        // Under a ceiling, or wedged between two steep slopes. At the top of a jump it hardly moves either.
+        let is_stopped =
+            rise.abs() > Shape::SKIN && (self.center.y - start.y).abs() < rise.abs() * 0.05;
         self.is_on_ground = is_stopped && rise < 0.0;
         if is_stopped {
             self.rising = 0.0;
