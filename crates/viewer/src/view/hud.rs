@@ -61,7 +61,9 @@ fn help(ui: &mut Ui) {
 }
 
 fn facts(ui: &mut Ui, object: &Value) {
-    for (name, value) in object.as_object().into_iter().flatten().take(40) {
+    let mut fields: Vec<_> = object.as_object().into_iter().flatten().take(40).collect();
+    fields.sort_by_key(|(name, value)| (value.is_object(), *name != "classname"));
+    for (name, value) in fields {
         match value {
             Value::Object(_) => _ = ui.label(RichText::new(name).underline()),
             Value::Null => continue,

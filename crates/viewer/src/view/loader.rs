@@ -162,7 +162,10 @@ impl Foreman {
                 bell.ring();
             };
             let has_read = |inputs| _ = orders.send(Order::Watch(progress.clone(), inputs));
-            let result = load(source, &progress, has_read, |arrival| deliver(Ok(arrival)));
+            let work = || load(source, &progress, has_read, |arrival| deliver(Ok(arrival)));
+            // Threads of its own, or a frame's parallel work would queue behind the compiler's.
+            let pool = rayon::ThreadPoolBuilder::new().build();
+            let result = pool.map_err(Into::into).and_then(|pool| pool.install(work));
             if let Some(error) = result.err().filter(|_| !progress.is_cancelled()) {
                 deliver(Err(error));
             }

@@ -48,13 +48,14 @@ fn section(ui: &mut Ui, title: &str, starts_open: bool, contents: impl FnOnce(&m
 impl Viewer {
     pub(super) fn panel(&mut self, ui: &mut Ui, renderer: &Renderer, actions: &mut Vec<Action>) {
         let sections = |ui: &mut Ui| {
+            self.level_picker(ui);
             section(ui, "Techniques", true, |ui| self.technique_switches(ui, renderer));
             section(ui, "Views", true, |ui| self.view_switches(ui, actions));
             section(ui, "Time", true, |ui| self.meters.times(ui, renderer));
             section(ui, "Culling", true, |ui| self.meters.culling(ui, &self.view.lists().stats));
             section(ui, "Camera", false, |ui| self.camera_controls(ui, actions));
             section(ui, "Gates and regions", false, |ui| self.level_switches(ui));
-            section(ui, "Open", !self.levels.is_empty(), |ui| self.level_picker(ui));
+            section(ui, "Open", false, |ui| self.path_field(ui));
             section(ui, "Warnings", false, |ui| {
                 self.subject
                     .report
@@ -65,7 +66,7 @@ impl Viewer {
             });
         };
         egui::Panel::left("panel")
-            .default_size(280.0)
+            .default_size(300.0)
             .show(ui, |ui| egui::ScrollArea::vertical().show(ui, sections));
     }
 
@@ -159,18 +160,22 @@ impl Viewer {
         }
     }
 
-    fn level_picker(&mut self, ui: &mut Ui) {
+    fn path_field(&mut self, ui: &mut Ui) {
         let field = ui
             .add(egui::TextEdit::singleline(&mut self.typed_path).hint_text("A path, then Enter"));
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
             self.open_file(self.typed_path.trim().trim_matches('"').into());
         }
-        ui.horizontal_wrapped(|ui| {
+    }
+
+    fn level_picker(&self, ui: &mut Ui) {
+        let Some(now) = self.source.level.as_ref().filter(|_| self.levels.len() > 1) else {
+            return;
+        };
+        let list = egui::ComboBox::from_label(format!("of {} levels", self.levels.len()));
+        list.selected_text(short(now)).height(500.0).show_ui(ui, |ui| {
             for name in &self.levels {
-                if ui
-                    .selectable_label(self.source.level.as_ref() == Some(name), short(name))
-                    .clicked()
-                {
+                if ui.selectable_label(name == now, short(name)).clicked() {
                     self.open_level(name.clone());
                 }
             }

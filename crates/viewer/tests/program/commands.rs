@@ -1,4 +1,6 @@
-use crate::{embrasure, json, query};
+use crate::{embrasure, json, query, room};
+use embrasure::image::{self, RgbaImage};
+use embrasure::screenshot::Difference;
 use std::path::{Path, PathBuf};
 
 /// Writes the demo's game folder, and returns the path of its map.
@@ -126,6 +128,83 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
                 && text.contains(message)
                 && !text.contains(['\x1b', '\u{9b}']),
             "{arguments:?}: {text}"
+        );
+    }
+}
+
+fn shot(file: &Path, options: &str) -> (RgbaImage, serde_json::Value) {
+    let path = file.with_file_name("shot.png");
+    let fields = json(
+        embrasure()
+            .arg("shot")
+            .arg(file)
+            .args(["--size", "160x90", "-o"])
+            .arg(&path)
+            .args(options.split_whitespace()),
+    );
+    (image::open(path).unwrap().into_rgba8(), fields)
+}
+
+#[test]
+fn shot_has_the_views_of_the_window() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = room::write(folder.path());
+    let lamp = r#"{ "classname" "light_dynamic" "origin" "60 0 100" "range" "300" }"#;
+    std::fs::write(&map, room::map(&room::brush([100, 60, 0], [120, 80, 60], "wall"), 528) + lamp)
+        .unwrap();
+    let (plain, kept) = shot(&map, "--pick 80,45");
+    let picked = &kept["picked"];
+    assert!(picked["entity"]["targetname"] == "east" && picked["position"][0] == 260.0, "{picked}");
+    assert!(picked["material"].as_str().unwrap().ends_with("door"));
+
+    let mut pictures = vec![plain];
+    for view in
+        ["light", "depth", "overdraw", "lod", "wireframe", "portals", "boxes", "volumes", "map"]
+    {
+        let (picture, _) = shot(&map, &format!("--show {view} --shadows stencil"));
+        assert!(
+            pictures.iter().all(|other| Difference::exact(&picture, other, 16).share > 0.002),
+            "{view}"
+        );
+        pictures.push(picture);
+    }
+    // Behind the shut door, nothing but the door was kept.
+    let (frozen, fields) = shot(&map, "--eye 400,0,60 --angles 0,0 --freeze -200,0,86,0,0");
+    assert_eq!(fields["triangles_drawn"], kept["triangles_drawn"]);
+    assert_eq!(frozen.get_pixel(80, 30).0, [0, 0, 0, 255]);
+}
+
+#[test]
+fn a_model_is_framed_verified_and_addressed_in_its_own_coordinates() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("sign.obj");
+    std::fs::write(&model, "v 10 20 30\nv 12 20 30\nv 12 24 30\nv 10 24 30\nf 1 2 3 4\n").unwrap();
+    for camera in ["", "--eye 14,25,40 --look-at 11,22,30"] {
+        let position = &shot(&model, &format!("--pick 79.5,44.5 {camera}")).1["picked"]["position"];
+        assert_eq!(*position, serde_json::json!([11.0, 22.0, 30.0]));
+    }
+    assert!(shot(&model, "--pick 80,0").1["picked"].is_null(), "there is a margin");
+    let verified =
+        json(embrasure().arg("verify").arg(&model).args(["--views", "8", "--size", "64x64"]));
+    assert_eq!(verified["views_differing"], 0);
+}
+
+#[test]
+fn the_editor_configuration_defines_every_class_of_the_demo() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(embrasure().arg("trenchbroom").current_dir(&folder).output().unwrap().status.success());
+    let read =
+        |name: &str| std::fs::read_to_string(folder.path().join("Embrasure").join(name)).unwrap();
+    let config: serde_json::Value = serde_json::from_str(&read("GameConfig.cfg")).unwrap();
+    let definitions = read(config["entities"]["definitions"][0].as_str().unwrap());
+    let map = std::fs::read_to_string(demo_folder(folder.path())).unwrap();
+    let classes: Vec<_> =
+        map.lines().filter_map(|line| line.strip_prefix("\"classname\" ")).collect();
+    assert!(classes.len() > 10);
+    for class in classes {
+        assert!(
+            definitions.contains(&format!("= {} :", class.trim().trim_matches('"'))),
+            "{class}"
         );
     }
 }

@@ -2,7 +2,6 @@
 
 mod commands;
 mod corpus;
-#[cfg(target_os = "linux")]
 mod room;
 #[cfg(target_os = "linux")]
 mod session;
