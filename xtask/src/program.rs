@@ -7,9 +7,12 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
+/// The workspace's folder.
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
 pub fn cargo() -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    command.current_dir(ROOT);
     command
 }
 
@@ -31,6 +34,15 @@ pub fn output(command: &mut Command) -> Result<String> {
         String::from_utf8_lossy(&result.stderr)
     );
     Ok(String::from_utf8_lossy(&result.stdout).into_owned())
+}
+
+/// A process that is ended when this is dropped.
+pub struct Running(pub std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
 /// The seconds from a command's start to its end.

@@ -1,11 +1,13 @@
 //! Installs what the machine lacks, and starts a display where there is none.
 
-use crate::program::{cargo, run};
+use crate::program::{Running, cargo, run};
 use anyhow::{Context, Result};
 use std::io::BufRead;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 const SOFTWARE_DRIVER: &[&str] = &["libvulkan1", "mesa-vulkan-drivers"];
+/// Mesa's OpenGL, which needs no GPU either.
+const OPENGL: &[&str] = &["libegl1", "libegl-mesa0", "libgl1-mesa-dri"];
 /// What winit loads at run time on X11.
 pub const WINDOW: &[&str] = &["libx11-xcb1", "libxcursor1", "libxi6", "libxkbcommon-x11-0"];
 pub const VIRTUAL_DISPLAY: &[&str] = &["xvfb"];
@@ -49,7 +51,7 @@ pub fn install(packages: &[&str]) -> Result<()> {
 }
 
 pub fn install_for_tests() -> Result<()> {
-    install(&[driver(), WINDOW, VIRTUAL_DISPLAY, &["xdotool"]].concat())?;
+    install(&[driver(), OPENGL, WINDOW, VIRTUAL_DISPLAY, &["xdotool"]].concat())?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !cargo().args([command, "--version"]).output()?.status.success() {
             eprintln!("Installing with rustup: {component}");
@@ -61,7 +63,7 @@ pub fn install_for_tests() -> Result<()> {
 
 /// An Xvfb server of 1280x720 that stops when dropped.
 pub struct VirtualDisplay {
-    server: Child,
+    server: Running,
     /// The value for `DISPLAY`.
     pub name: String,
 }
@@ -76,16 +78,10 @@ impl VirtualDisplay {
             .stderr(Stdio::null())
             .spawn()
             .context("cannot start Xvfb")?;
-        let mut display = Self { server, name: ":".into() };
-        std::io::BufReader::new(display.server.stdout.as_mut().context("no output")?)
+        let mut display = Self { server: Running(server), name: ":".into() };
+        std::io::BufReader::new(display.server.0.stdout.as_mut().context("no output")?)
             .read_line(&mut display.name)?;
         display.name.truncate(display.name.trim_end().len());
         Ok(display)
-    }
-}
-
-impl Drop for VirtualDisplay {
-    fn drop(&mut self) {
-        _ = self.server.kill().and_then(|()| self.server.wait());
     }
 }
