@@ -22,8 +22,12 @@ pub(crate) struct Built {
 /// Colours a vertex by its direction alone, so that the shapes of a level with no light can be read.
 /// No two of the axis directions get the same brightness.
 pub fn shaded(vertex: Vertex) -> Vertex {
-    let level = 0.9 + vertex.normal.dot(Vec3::new(0.08, 0.28, 0.18));
+    let level = brightness(vertex.normal);
     Vertex { color: [level, level, level, 1.0], ..vertex }
+}
+
+pub(crate) fn brightness(normal: Vec3) -> f32 {
+    0.9 + normal.dot(Vec3::new(0.08, 0.28, 0.18))
 }
 
 /// The parts of drawn sides that nothing hides.

@@ -1,4 +1,4 @@
-//! Compiles brushes to a BSP tree, portals and a PVS. No files; metres, Y up.
+//! Compiles brushes to a BSP tree, portals, a PVS and baked light. No files; metres, Y up.
 //!
 //! ```
 //! use embrasure_compile::{Brush, Options, Progress, Source, compile};
@@ -19,12 +19,14 @@
 //!
 //! The work is spread over rayon's threads, and the result is the same for any number of them.
 
+mod atlas;
 mod cells;
 mod csg;
 mod declared;
 mod faces;
 mod fill;
 mod gates;
+mod light;
 mod merge;
 mod output;
 mod partition;
@@ -40,10 +42,15 @@ mod triangulate;
 mod vis;
 mod weld;
 
+pub use atlas::Atlas;
 pub use declared::{Doorway, Room, declare};
 pub use faces::shaded;
 pub use gates::GateCutter;
-pub use output::{BareLevel, Compiled, Leak, Seconds, SkippedBrush};
+pub use light::{
+    Coat, Cone, Dirt, Emitter, Falloff, Lamp, Lighting, Receiver, Shadow, Shine, Sky, Smoothing,
+    Sun,
+};
+pub use output::{BakeSummary, Baked, BareLevel, Compiled, Leak, Seconds, SkippedBrush};
 pub use progress::{Progress, Step};
 pub use rebuild::{SolidLeaves, rebuild_portals, solids_of_tree};
 pub use source::{Brush, Fill, Mesh, Side, Source, Surface};
@@ -128,6 +135,9 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
 
     if options.vis {
         seconds.vis = level.add_visibility(progress)?;
+    }
+    if let Some(lighting) = source.lighting.as_ref().filter(|_| options.light) {
+        seconds.light = level.add_light(lighting, options, progress)?.seconds;
     }
     Ok(Compiled { level, leak, skipped, buried, seconds })
 }

@@ -1,15 +1,16 @@
 //! What a compile gives back.
 
-use crate::{Error, Progress, visibility};
+use crate::{Error, Lighting, Options, Progress, light, visibility};
 use embrasure_scene::{
-    Cell, Face, Invalid, LevelData, Material, Model, ModelData, Portal, Pvs, Solid, Texture, Tree,
+    Cell, Face, Invalid, LevelData, LightGrid, Material, Model, ModelData, Portal, Pvs, Solid,
+    Texture, Tree,
 };
 use glam::DVec3;
 
 /// A compiled level that has no materials yet. Its fields are those of [`LevelData`].
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct BareLevel {
-    /// What is drawn. Vertex colours shade each face by its direction, so that shapes can be read.
+    /// What is drawn. Until light is baked, vertex colours shade each face by its direction.
     pub faces: Vec<Face>,
     /// The tree of the structural brushes.
     pub tree: Tree,
@@ -25,6 +26,30 @@ pub struct BareLevel {
     pub solid_faces: Vec<u32>,
     /// Whether the outside was filled.
     pub sealed: bool,
+    /// Its baked light.
+    pub light: Option<Baked>,
+}
+
+/// Baked light.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Baked {
+    /// What the faces' lightmap coordinates point into. A vertex's unused light styles are 255.
+    pub lightmap: Texture,
+    /// The light for objects.
+    pub grid: LightGrid,
+}
+
+/// What went into a bake.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct BakeSummary {
+    /// How long it took.
+    pub seconds: f64,
+    /// The texels of all faces, for one light style.
+    pub texels: usize,
+    /// The points at which light was measured. Faces that touch in one plane share theirs.
+    pub samples: usize,
+    /// Above 1, texels are this many times as large as was asked, to keep within their limit.
+    pub texel_growth: f32,
 }
 
 impl BareLevel {
@@ -38,14 +63,32 @@ impl BareLevel {
         Ok(start.elapsed().as_secs_f64())
     }
 
-    /// Adds the materials that the sides refer to, and their textures.
+    /// Bakes lightmaps and a light grid, in place of any that it has. It is quicker with a PVS. The
+    /// level is left as it was if this fails.
+    pub fn add_light(
+        &mut self,
+        lighting: &Lighting,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<BakeSummary, Error> {
+        light::bake(self, lighting, options, progress)
+    }
+
+    /// Adds the materials that the sides refer to, and their textures. If light is baked, the
+    /// materials that take light are made to show it.
     pub fn with_materials(
         self,
-        materials: Vec<Material>,
+        mut materials: Vec<Material>,
         textures: Vec<Texture>,
     ) -> Result<LevelData, Invalid> {
-        let Self { faces, tree, cells, portals, pvs, solids, solid_faces, sealed } = self;
-        let model = Model::new(ModelData { faces, materials, textures, ..ModelData::default() })?;
+        let Self { mut faces, tree, cells, portals, pvs, solids, solid_faces, sealed, light } =
+            self;
+        let (lightmap, light_grid) = light.map(|light| (light.lightmap, light.grid)).unzip();
+        if let Some(lightmap) = &lightmap {
+            light::materials::apply(lightmap, &mut faces, &mut materials);
+        }
+        let model =
+            Model::new(ModelData { faces, materials, textures, lightmap, ..ModelData::default() })?;
         Ok(LevelData {
             tree,
             cells,
@@ -54,6 +97,7 @@ impl BareLevel {
             solids,
             solid_faces,
             sealed,
+            light_grid,
             ..LevelData::new(model)
         })
     }

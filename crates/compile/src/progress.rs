@@ -68,7 +68,11 @@ impl Progress {
     }
 
     pub(crate) fn advance(&self) -> Result<(), Error> {
-        self.done.fetch_add(1, Relaxed);
+        self.advance_by(1)
+    }
+
+    pub(crate) fn advance_by(&self, amount: usize) -> Result<(), Error> {
+        self.done.fetch_add(amount, Relaxed);
         self.check()
     }
 

@@ -14,6 +14,8 @@ pub struct Source {
     /// Points that are meant to be inside the level. Space that none can reach is filled, and one
     /// that can reach the outside is a leak.
     pub occupants: Vec<DVec3>,
+    /// What is baked. Without it, faces are only shaded by their direction.
+    pub lighting: Option<crate::Lighting>,
 }
 
 /// Triangles that are drawn as they are.

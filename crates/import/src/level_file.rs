@@ -1,5 +1,7 @@
 //! A compiled level as the `.emb` file holds it. `docs/emb-format.md` gives the layout.
 
+mod light;
+
 use crate::bundle::{self, BundledFiles};
 use crate::entities::{self, QUAKE_EYE_HEIGHT};
 use crate::{Cause, Report, sprites};
@@ -23,8 +25,10 @@ const CONTENTS: [Contents; 6] = [
 ];
 const ROLES: [Role; 4] = [Role::Wall, Role::Clip, Role::Passable, Role::AreaPortal];
 const NONE: u32 = u32::MAX;
-const TAGS: [&[u8; 4]; 10] =
-    [b"ENTS", b"MATS", b"FILE", b"FACE", b"TREE", b"CELL", b"PORT", b"SOLI", b"MESH", b"pvs "];
+const TAGS: [&[u8; 4]; 11] = [
+    b"ENTS", b"MATS", b"FILE", b"FACE", b"TREE", b"CELL", b"PORT", b"SOLI", b"MESH", b"pvs ",
+    b"lite",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct MaterialName {
@@ -163,6 +167,9 @@ impl LevelFile {
             };
             out.chunk(b"pvs ", |out| out.list(0..pvs.cells() as u32, write_row));
         }
+        if let Some(baked) = &level.light {
+            out.chunk(b"lite", |out| light::write(out, baked, &level.faces));
+        }
         out.finish()
     }
 
@@ -202,7 +209,8 @@ impl LevelFile {
         let rows: Option<Vec<Vec<u8>>> =
             chunks.optional(b"pvs ").map(|mut from| from.list(Reader::values)).transpose()?;
         let mut tree = chunks.get(b"TREE")?;
-        let level = BareLevel {
+        let mut level = BareLevel {
+            light: None,
             sealed: tree.one_of(&[false, true])?,
             tree: Tree {
                 nodes: tree
@@ -224,6 +232,9 @@ impl LevelFile {
                 })
                 .transpose()?,
         };
+        if let Some(mut from) = chunks.optional(b"lite") {
+            level.light = Some(light::read(&mut from, &mut level.faces)?);
+        }
         Ok(Self {
             level,
             entities: chunks.get(b"ENTS")?.list(|from| {

@@ -3,6 +3,7 @@
 mod alignment;
 mod brushes;
 mod layers;
+mod light;
 mod traits;
 pub(crate) mod wads;
 
@@ -10,9 +11,9 @@ use crate::bundle::Bundle;
 use crate::level_file::LevelFile;
 use crate::search::Search;
 use crate::{Cause, Error, LoadOptions, Loaded, Report};
-use embrasure_compile::{Compiled, Options, Progress, Seconds, Source};
+use embrasure_compile::{BakeSummary, Compiled, Lighting, Options, Progress, Seconds, Source};
 use embrasure_formats::map::Map;
-use embrasure_scene::{Entity, map_space};
+use embrasure_scene::{Entity, Invalid, map_space};
 use glam::{DVec3, Vec3};
 use std::path::{Path, PathBuf};
 
@@ -20,10 +21,13 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, Clone)]
 pub struct CompiledMap {
     pub(crate) file: LevelFile,
+    recipe: light::Recipe,
     /// If it leaks, points in map units from the entity to the outside.
     pub leak_trail: Option<Vec<Vec3>>,
     /// How long the compiler took.
     pub seconds: Seconds,
+    /// What went into its light, if that is baked.
+    pub bake: Option<BakeSummary>,
     /// Warnings, a leak among them, and missing textures.
     pub report: Report,
     /// The WADs, archives, images and scripts that were read for it, to watch beside the map.
@@ -41,6 +45,19 @@ impl CompiledMap {
     ) -> Result<(), embrasure_compile::Error> {
         if options.vis {
             self.seconds.vis += self.file.level.add_visibility(progress)?;
+        }
+        if options.light && self.bake.is_none() {
+            let start = std::time::Instant::now();
+            let lighting = self.recipe.lighting(&mut self.file, &mut self.report);
+            let lighting = lighting.map_err(|cause| Invalid(cause.to_string()))?;
+            let bake = self.file.level.add_light(&lighting, options, progress)?;
+            if bake.texel_growth > 1.0 && lighting.max_texels == Lighting::MAX_TEXELS {
+                self.report.warn(format!(
+                    "lightmap texels are {:.1} times as large as asked, to keep within {} of them",
+                    bake.texel_growth, lighting.max_texels
+                ));
+            }
+            (self.bake, self.seconds.light) = (Some(bake), start.elapsed().as_secs_f64());
         }
         Ok(())
     }
@@ -92,7 +109,7 @@ const NUMBER_KEYS: [(&str, usize); 8] = [
 ];
 
 fn check_keys(entity: &Entity, line: u32, report: &mut Report) {
-    for (key, count) in NUMBER_KEYS {
+    for (key, count) in NUMBER_KEYS.into_iter().chain(light::number_keys(entity)) {
         let Some(value) = entity.get(key).filter(|value| !value.trim().is_empty()) else {
             continue;
         };
@@ -196,6 +213,8 @@ pub(crate) fn compile(
     files_read.extend(search.files.used());
     let mut compiled = CompiledMap {
         file: LevelFile { level, entities, materials: geometry.materials, files },
+        recipe: geometry.recipe,
+        bake: None,
         leak_trail,
         seconds,
         report,

@@ -30,6 +30,7 @@ pub fn run(args: &CompileArgs) -> Result<()> {
     let fields = json!({
         "sealed": compiled.is_sealed(),
         "seconds": { "bsp": compiled.seconds.bsp, "vis": compiled.seconds.vis, "light": compiled.seconds.light, "total": start.elapsed().as_secs_f64() },
+        "lightmap": compiled.bake.map(|bake| json!({ "texels": bake.texels, "samples": bake.samples })),
         "missing_textures": compiled.report.missing_textures,
         "warnings": compiled.report.warnings,
     });

@@ -1,6 +1,7 @@
 //! Turns a map's entities into what the compiler takes.
 
 use super::alignment::projection;
+use super::light::{Manner, Recipe, gives_light};
 use super::traits::{Meaning, Traits};
 use crate::bundle::Bundle;
 use crate::entities::Purpose;
@@ -23,6 +24,7 @@ pub(super) struct Geometry {
     /// Where each of the source's brushes starts in the file.
     pub brush_lines: Vec<u32>,
     pub materials: Vec<MaterialName>,
+    pub recipe: Recipe,
     /// The structural brushes that have no drawn side.
     invisible: Vec<usize>,
 }
@@ -131,7 +133,9 @@ struct Converter<'a, 'b> {
     bundle: &'a mut Bundle<'b>,
     /// For each texture that has been met: its traits, and its size in texels.
     textures: Vec<Option<(Traits, DVec2)>>,
-    material_numbers: HashMap<(u32, u8), u32>,
+    material_numbers: HashMap<(u32, u8, usize), u32>,
+    /// That of the entity whose brushes are being converted, as a place in the recipe.
+    manner: usize,
     geometry: Geometry,
 }
 
@@ -158,7 +162,11 @@ impl Converter<'_, '_> {
     }
 
     fn material(&mut self, texture: u32, opacity: u8) -> u32 {
-        *self.material_numbers.entry((texture, opacity)).or_insert_with(|| {
+        *self.material_numbers.entry((texture, opacity, self.manner)).or_insert_with(|| {
+            let script = self.bundle.script(&self.names[texture as usize]);
+            let lines = script.iter().flat_map(|(script, _)| &script.directives);
+            let lights = lines.filter(|line| gives_light(line)).cloned().collect();
+            self.geometry.recipe.materials.push((self.manner, lights));
             self.geometry
                 .materials
                 .push(MaterialName { name: self.names[texture as usize].clone(), opacity });
@@ -201,6 +209,9 @@ impl Converter<'_, '_> {
             .unwrap_or((textures_say.is_liquid() || fill == Fill::Blocker) && !has_script);
         let stops_sight =
             !detail && owner.part == 0 && matches!(fill, Fill::Blocker | Fill::Sky | Fill::Solid);
+        let recipe = &mut self.geometry.recipe;
+        recipe.has_clear_walls |=
+            stops_sight && (fill == Fill::Blocker || !recipe.manners[self.manner].stops_light());
         // Caulk is meant to stop sight, from behind curves and detail.
         let is_invisible = |(side, traits): (&format::Side, &Traits)| {
             traits.surface == Surface::Hidden
@@ -269,6 +280,7 @@ pub(super) fn convert(
         bundle,
         textures: vec![None; names.len()],
         material_numbers: HashMap::new(),
+        manner: 0,
         geometry: Geometry::default(),
     };
     let mut order: Vec<usize> = (0..sources.len())
@@ -281,6 +293,14 @@ pub(super) fn convert(
     for number in order {
         let (source, entity) = (&sources[number], &entities[number]);
         let mut owner = Owner::new(entity, next_part);
+        let (manner, manners) = (
+            Manner::of(entity, owner.part == 0, &entities[0]),
+            &mut converter.geometry.recipe.manners,
+        );
+        converter.manner = manners.iter().position(|known| *known == manner).unwrap_or_else(|| {
+            manners.push(manner);
+            manners.len() - 1
+        });
         if owner.part != 0 {
             next_part += 1;
             let target = entity.get("target").filter(|_| entity.class().starts_with("rotate_"));
