@@ -1,5 +1,8 @@
 //! `.map` files as editors save them, and the `.emb` files made from them.
 
+#[path = "maps/light.rs"]
+mod light;
+
 use embrasure_import::{LoadOptions, Loaded, compile_map, load, load_from_memory};
 use embrasure_scene::{Contents, Level, Pass, Shows, Vertex, map_space};
 use glam::{Vec2, Vec3};
@@ -517,7 +520,7 @@ fn mutated_files_load_or_fail_but_never_panic() {
                 let scene = embrasure_scene::Scene::new(level);
                 scene.slide(
                     embrasure_scene::Shape::Sphere(0.5),
-                    view.cull(&scene, 1.0).camera.eye,
+                    view.cull(&scene, [64; 2]).lens.camera.eye,
                     Vec3::splat(9.0),
                 );
             }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 fn room_with(extra: impl IntoIterator<Item = Brush>) -> Source {
     let brushes = Brush::room(DVec3::ZERO, SIZE, 1.0, 0).into_iter().chain(extra).collect();
-    Source { brushes, meshes: Vec::new(), occupants: vec![DVec3::ONE] }
+    Source { brushes, meshes: Vec::new(), lighting: None, occupants: vec![DVec3::ONE] }
 }
 
 #[test]

@@ -5,15 +5,20 @@ use fastrand::Rng;
 use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
 
 const ALL_MODES: [Culling; 4] = [Culling::None, Culling::Frustum, Culling::Pvs, Culling::Portals];
+const SIZE_ON_SCREEN: [u32; 2] = [600, 400];
 
 fn cull(scene: &Scene, camera: Camera, culling: Culling) -> DrawLists {
     let mut view = View::new(camera);
     view.culling = culling;
-    view.cull(scene, 1.5).clone()
+    view.cull(scene, SIZE_ON_SCREEN).clone()
 }
 
-fn shows(lists: &DrawLists, object: ObjectId) -> bool {
-    lists.instances.iter().any(|instance| instance.object == object)
+fn shows(scene: &Scene, lists: &DrawLists, object: ObjectId) -> bool {
+    lists.object_slots().any(|slot| scene.object_in_slot(slot).is_some_and(|(id, _)| id == object))
+}
+
+fn draws(lists: &DrawLists, face: &PackedFace) -> bool {
+    lists.faces.iter().any(|drawn| drawn.contains(&face.indices.start))
 }
 
 fn marker(position: Vec3) -> Object {
@@ -59,25 +64,25 @@ fn whatever_a_ray_from_the_eye_meets_is_kept() {
                 [Culling::Pvs, Culling::Portals].map(|culling| cull(&scene, camera, culling));
             (0..2).for_each(|mode| triangles[mode] += lists[mode].stats.triangles_drawn);
             for _ in 0..25 {
-                let ahead = ((Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0)
-                    * camera.half_extent(1.5))
-                .extend(-1.0);
-                let met = first_face(level, eye.as_dvec3(), (camera.rotation * ahead).as_dvec3());
+                let ahead =
+                    lists[0].lens.ray(Vec2::new(random.f32() * 600.0, random.f32() * 400.0));
+                let met = first_face(level, eye.as_dvec3(), ahead.as_dvec3());
                 assert!(
                     met.is_none_or(|(face, _)| lists
                         .iter()
-                        .all(|lists| lists.faces.contains(&face))),
+                        .all(|lists| draws(lists, &level.model.faces()[face as usize]))),
                     "seed {seed}, view {view}"
                 );
             }
             for &id in &markers {
                 let place = scene.object(id).unwrap().bounds().center();
                 let is_in_view =
-                    camera.frustum(1.5).iter().all(|plane| plane.distance(place) > 0.0);
+                    lists[0].lens.frustum().iter().all(|plane| plane.distance(place) > 0.0);
                 let is_in_sight = clearance(&source, eye.into()) > 0.0
                     && first_hit(&source, eye.into(), place.into()).is_none();
                 assert!(
-                    !(is_in_view && is_in_sight) || lists.iter().all(|lists| shows(lists, id)),
+                    !(is_in_view && is_in_sight)
+                        || lists.iter().all(|lists| shows(&scene, lists, id)),
                     "seed {seed}, view {view}"
                 );
             }
@@ -92,29 +97,25 @@ fn a_warm_frame_allocates_nothing_and_its_counters_add_up() {
     let mut scene = Scene::new(level(&source));
     for _ in 0..50 {
         scene.add_object(marker(point(&mut random).as_vec3()));
-        scene.add_light(PointLight {
-            position: point(&mut random).as_vec3(),
-            color: Vec3::ONE,
-            range: 5.0,
-        });
+        scene.add_light(Light::point(point(&mut random).as_vec3(), Vec3::ONE, 5.0));
     }
     let cameras: Vec<_> = (0..30)
         .map(|_| Camera::looking_at(point(&mut random).as_vec3(), point(&mut random).as_vec3()))
         .collect();
-    let (mut view, faces) =
-        (View::new(cameras[0]), scene.level().unwrap().model.faces().len() as u32);
+    let (mut view, faces) = (View::new(cameras[0]), scene.level().unwrap().model.faces());
     let mut tour = || {
         for (&camera, culling) in
             cameras.iter().flat_map(|camera| ALL_MODES.map(|culling| (camera, culling)))
         {
             (view.camera, view.culling) = (camera, culling);
-            let DrawLists { stats, faces: drawn, .. } = view.cull(&scene, 1.5);
+            let lists @ DrawLists { stats, .. } = view.cull(&scene, SIZE_ON_SCREEN);
+            let drawn = faces.iter().filter(|face| draws(lists, face));
             assert_eq!(
-                drawn.len() as u32
+                drawn.count() as u32
                     + stats.faces_outside_cells
                     + stats.faces_turned_away
                     + stats.faces_outside_view,
-                faces
+                faces.len() as u32
             );
         }
     };
@@ -135,8 +136,12 @@ fn with_door(height: f64, material: Material) -> (Scene, bool) {
         part: 1,
         ..Brush::cuboid(DVec3::new(14.75, 0.0, 14.0), DVec3::new(15.25, height, 16.0), 1)
     });
-    let source =
-        embrasure_compile::Source { brushes, meshes: Vec::new(), occupants: vec![DVec3::ONE] };
+    let source = embrasure_compile::Source {
+        brushes,
+        meshes: Vec::new(),
+        lighting: None,
+        occupants: vec![DVec3::ONE],
+    };
     let compiled =
         embrasure_compile::compile(&source, &Default::default(), &Default::default()).unwrap();
     let mut data = compiled
@@ -173,10 +178,10 @@ fn a_gate_follows_its_door_until_the_game_sets_it() {
         [Some(0), Some(0), None]
     );
     let hidden = scene.add_object(marker(beyond));
-    scene.add_light(PointLight { position: beyond, color: Vec3::ONE, range: 3.0 });
+    scene.add_light(Light::point(beyond, Vec3::ONE, 3.0));
     let look = |scene: &Scene, x: f32| {
         let lists = cull(scene, Camera::looking_at(beyond.with_x(x), beyond), Culling::Portals);
-        (shows(&lists, hidden), lists.stats.lights_drawn, shows(&lists, door))
+        (shows(scene, &lists, hidden), lists.stats.lights_drawn, shows(scene, &lists, door))
     };
     assert_eq!(look(&scene, 5.0), (false, 0, true));
     assert!(look(&scene, 14.8).0, "from inside the door");
@@ -199,6 +204,7 @@ fn a_region_hides_its_contents_but_not_its_walls_in_every_mode() {
     let mut scene = Scene::new(level(&embrasure_compile::Source {
         brushes,
         meshes: Vec::new(),
+        lighting: None,
         occupants: vec![DVec3::ONE],
     }));
     let target = Vec3::new(28.0, 2.0, 10.0);
@@ -215,14 +221,10 @@ fn a_region_hides_its_contents_but_not_its_walls_in_every_mode() {
         scene.region_mut(region).unwrap().shows = rule;
         for culling in ALL_MODES {
             let lists = cull(&scene, Camera::looking_at(target.with_x(x), target), culling);
-            let boxes = || {
-                lists
-                    .faces
-                    .iter()
-                    .map(|&face| scene.level().unwrap().model.faces()[face as usize].bounds)
-            };
+            let faces = scene.level().unwrap().model.faces();
+            let boxes = || faces.iter().filter(|face| draws(&lists, face)).map(|face| face.bounds);
             assert_eq!(
-                (shows(&lists, inside), boxes().any(|face| face.min.x == 24.0)),
+                (shows(&scene, &lists, inside), boxes().any(|face| face.min.x == 24.0)),
                 (expected, expected),
                 "{rule:?} {culling:?}"
             );
@@ -258,7 +260,11 @@ fn declared_rooms_are_seen_through_their_doorways_only() {
     let markers = [ahead, aside].map(|place| scene.add_object(marker(place)));
     let look = |scene: &Scene| {
         markers.map(|id| {
-            shows(&cull(scene, Camera::looking_at(ahead.with_x(2.0), ahead), Culling::Portals), id)
+            shows(
+                scene,
+                &cull(scene, Camera::looking_at(ahead.with_x(2.0), ahead), Culling::Portals),
+                id,
+            )
         })
     };
     assert_eq!(look(&scene), [true, false]);

@@ -2,5 +2,6 @@
 
 mod building;
 mod culling;
+mod light;
 mod maps;
 mod traces;

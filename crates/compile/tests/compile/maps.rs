@@ -43,8 +43,8 @@ pub fn cluttered(seed: u64) -> Source {
     }
     Source {
         brushes,
-        meshes: Vec::new(),
         occupants: (0..200).map(|_| point(&mut random)).collect(),
+        ..Source::default()
     }
 }
 

@@ -151,6 +151,7 @@ fn clip_brushes_meshes_and_moved_objects_stop_what_they_should() {
     let mut data = data(&Source {
         brushes,
         meshes: vec![Mesh { face, is_solid: true }],
+        lighting: None,
         occupants: vec![DVec3::splat(3.0)],
     });
     data.entities.push(Entity::default());
@@ -192,7 +193,12 @@ fn the_seams_of_a_floor_let_no_ray_through_and_catch_no_shape() {
         |n: u32| Brush::cuboid(DVec3::X * f64::from(n), DVec3::new(f64::from(n + 1), 1.0, 30.0), 0);
     let brushes =
         Brush::room(DVec3::ZERO, SIZE, 1.0, 0).into_iter().chain((0..30).map(tile)).collect();
-    let level = level(&Source { brushes, meshes: Vec::new(), occupants: vec![DVec3::splat(3.0)] });
+    let level = level(&Source {
+        brushes,
+        meshes: Vec::new(),
+        lighting: None,
+        occupants: vec![DVec3::splat(3.0)],
+    });
     let down_a_seam = level.trace(Shape::Point, Vec3::splat(3.0), Vec3::new(3.0, -9.0, 3.0));
     assert_eq!(down_a_seam.map(|hit| hit.position), Some(Vec3::new(3.0, 1.0, 3.0)));
     for shape in SHAPES {

@@ -51,7 +51,7 @@ pub(super) fn read(from: &mut Reader, faces: &mut [Face]) -> Result<Baked, Cause
     let stored: Vec<StoredVertex> = from.values()?;
     let is_sound = |stored: &StoredVertex| (stored.lightmap_uv + stored.style_step).is_finite();
     if lightmap.frames().len() != 1
-        || stored.len() != faces.iter().map(|face| face.vertices.len()).sum()
+        || stored.len() != faces.iter().map(|face| face.vertices.len()).sum::<usize>()
         || !stored.iter().all(is_sound)
     {
         return Err("its lightmap does not fit its faces".into());
