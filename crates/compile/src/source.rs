@@ -42,6 +42,8 @@ pub enum Fill {
     Blocker,
     /// Drawn, and stops nothing.
     Illusionary,
+    /// Like [`Illusionary`](Self::Illusionary), but its volume is kept, for its material to fill.
+    Fog,
     /// See-through to the PVS.
     Water,
     /// Like water.
@@ -76,7 +78,8 @@ impl Fill {
             | Self::AreaPortal
             | Self::Clip
             | Self::Blocker
-            | Self::Illusionary => Contents::Empty,
+            | Self::Illusionary
+            | Self::Fog => Contents::Empty,
         }
     }
 
@@ -91,7 +94,9 @@ impl Fill {
             Self::Hint | Self::Blocker | Self::Illusionary => None,
             Self::AreaPortal => Some(Role::AreaPortal),
             Self::Clip => Some(Role::Clip),
-            Self::Trigger | Self::Water | Self::Slime | Self::Lava => Some(Role::Passable),
+            Self::Trigger | Self::Fog | Self::Water | Self::Slime | Self::Lava => {
+                Some(Role::Passable)
+            }
             Self::Fence | Self::Wall | Self::Sky | Self::Solid => Some(Role::Wall),
         }
     }

@@ -75,6 +75,11 @@ impl<'a> Bundle<'a> {
         script_for(&self.scripts, name).zip(self.scripted.get(name).copied())
     }
 
+    /// Takes in a file of the search path as it is. One that cannot be read is missed on loading.
+    pub fn add_file(&mut self, name: String) {
+        self.files.extend(self.search.read(&name).ok().flatten().map(|bytes| (name, bytes)));
+    }
+
     pub fn finish(self) -> BundledFiles {
         self.files
     }
@@ -144,12 +149,12 @@ impl<'a> Bundle<'a> {
 /// A material and whether it shows the backs of its faces instead of their fronts.
 pub(crate) type Look = (Material, bool);
 
-/// The looks of the names, and their textures.
+/// The looks of the names, their textures, and the files as a search path.
 pub(crate) fn looks(
     names: &[MaterialName],
     bundled: BundledFiles,
     report: &mut Report,
-) -> Result<(Vec<Look>, Vec<Texture>), Cause> {
+) -> Result<(Vec<Look>, Vec<Texture>, Files), Cause> {
     let mut paletted = HashMap::new();
     for (file, bytes) in &bundled {
         for (folder, has_palette) in LUMP_FOLDERS.into_iter().zip([false, true]) {
@@ -180,5 +185,5 @@ pub(crate) fn looks(
         )),
     };
     let looks = names.iter().map(look).collect::<Result<_, Cause>>()?;
-    Ok((looks, textures.finish(&files, report)?))
+    Ok((looks, textures.finish(&files, report)?, files))
 }

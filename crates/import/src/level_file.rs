@@ -78,15 +78,16 @@ fn read_optional(from: &mut Reader) -> Read<Option<u32>> {
 
 impl LevelFile {
     pub fn into_level(mut self, report: &mut Report) -> Result<Level, Cause> {
-        let (looks, textures) = bundle::looks(&self.materials, self.files, report)?;
+        let (looks, textures, files) = bundle::looks(&self.materials, self.files, report)?;
         for face in &mut self.level.faces {
             if let Some((material, shows_back)) = looks.get(face.material as usize) {
                 sprites::adapt(face, material, *shows_back);
             }
         }
-        let data = self
+        let mut data = self
             .level
             .with_materials(looks.into_iter().map(|(material, _)| material).collect(), textures)?;
+        entities::scenery::add(&mut data, &self.entities, &files, report);
         entities::finish(data, self.entities, QUAKE_EYE_HEIGHT, report)
     }
 

@@ -8,6 +8,7 @@ mod traits;
 pub(crate) mod wads;
 
 use crate::bundle::Bundle;
+use crate::entities::scenery;
 use crate::level_file::LevelFile;
 use crate::search::Search;
 use crate::{Cause, Error, LoadOptions, Loaded, Report};
@@ -122,8 +123,13 @@ fn check_keys(entity: &Entity, line: u32, report: &mut Report) {
             ));
         }
     }
-    if ["misc_external_map", "misc_model"].contains(&entity.class()) {
-        report.warn(format!("{} entities are not drawn", entity.class()));
+    let is_drawn = crate::models::is_model(&[], entity.get("model").unwrap_or_default().trim());
+    match entity.class() {
+        "misc_external_map" => _ = report.warn("misc_external_map entities are not drawn".into()),
+        "misc_model" if !is_drawn => {
+            _ = report.warn("only the misc_model entities of glTF and OBJ files are drawn".into())
+        }
+        _ => {}
     }
 }
 
@@ -165,6 +171,9 @@ pub(crate) fn compile(
     let (wads, mut files_read) = wads::load(&entities[0], search, &mut report);
     let mut bundle = Bundle::new(&search.files, &wads, &mut report)?;
     let mut geometry = brushes::convert(&sources, &mut entities, &textures, &mut bundle)?;
+    scenery::files_needed(&entities, &search.files)
+        .into_iter()
+        .for_each(|name| bundle.add_file(name));
     let files = bundle.finish();
     geometry.source.occupants = occupants;
     let lines: Vec<u32> = sources.into_iter().map(|source| source.line).collect();

@@ -1,9 +1,9 @@
 //! A tree of boxes with four children to a node, laid out for packets of rays.
+//!
+//! It is split as in Wald's *On Fast Construction of SAH-based Bounding Volume Hierarchies* (2007).
 
 use embrasure_scene::Aabb;
-use glam::Vec3;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::builder::build_bvh2;
+use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 /// Set in a child that is one of the things, not a node.
@@ -26,16 +26,55 @@ pub(super) struct Hierarchy {
     pub depth: usize,
 }
 
-/// Up to four nodes that together hold what is under one, found by opening the largest first.
-fn opened(binary: &Bvh2, top: u32) -> SmallVec<[u32; 4]> {
-    let node = |number: u32| &binary.nodes[number as usize];
-    let mut found = SmallVec::from_slice(&[top]);
+/// A box and its number.
+type Thing = (Aabb, u32);
+
+fn around(things: &[Thing]) -> Aabb {
+    things.iter().fold(Aabb::EMPTY, |all, thing| all.union(thing.0))
+}
+
+/// In proportion to the chance that a ray meets the box.
+fn surface(bounds: Aabb) -> f32 {
+    let half = bounds.half_size().max(Vec3::ZERO);
+    half.dot(half.yzx())
+}
+
+/// Parts two or more things where rays will meet the fewest.
+fn split(things: &mut [Thing]) -> (&mut [Thing], &mut [Thing]) {
+    const BINS: usize = 16;
+    let centers = Aabb::around(things.iter().map(|thing| thing.0.center()));
+    let scale = BINS as f32 * 0.499 / centers.half_size().max(Vec3::splat(1e-6));
+    let bin_of = |thing: &Thing| ((thing.0.center() - centers.min) * scale).as_usizevec3();
+    let join = |a: (Aabb, usize), b: &(Aabb, usize)| (a.0.union(b.0), a.1 + b.1);
+    let mut bins = [[(Aabb::EMPTY, 0); BINS]; 3];
+    for thing in &*things {
+        for (bins, bin) in bins.iter_mut().zip(bin_of(thing).to_array()) {
+            bins[bin] = join(bins[bin], &(thing.0, 1));
+        }
+    }
+    let cut = |(axis, last): (usize, usize)| {
+        let (below, above) = bins[axis].split_at(last + 1);
+        let sides = [below, above].map(|bins| bins.iter().fold((Aabb::EMPTY, 0), join));
+        let cost: f32 = sides.iter().map(|&(bounds, count)| surface(bounds) * count as f32).sum();
+        (sides[1].1 > 0).then_some((cost, axis, sides[0].1))
+    };
+    let ends = (0..3).flat_map(|axis| (0..BINS).map(move |bin| (axis, bin)));
+    let cuts = ends.filter(|&(axis, bin)| bins[axis][bin].1 > 0).filter_map(cut);
+    let (_, axis, count) =
+        cuts.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0, things.len() / 2));
+    things.select_nth_unstable_by(count, |a, b| a.0.center()[axis].total_cmp(&b.0.center()[axis]));
+    things.split_at_mut(count)
+}
+
+/// Up to four groups with their boxes, made by splitting the largest each time.
+fn groups(things: &mut [Thing]) -> SmallVec<[(Aabb, &mut [Thing]); 4]> {
+    let mut found: SmallVec<[_; 4]> = smallvec::smallvec![(around(things), things)];
     while found.len() < 4 {
-        let area = |place: &usize| node(found[*place]).aabb().half_area();
-        let inner = (0..found.len()).filter(|&place| !node(found[place]).is_leaf());
-        let Some(largest) = inner.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
-        found[largest] = node(found[largest]).first_index;
-        found.push(found[largest] + 1);
+        let size = |place: &usize| surface(found[*place].0);
+        let open = (0..found.len()).filter(|&place| found[place].1.len() > 1);
+        let Some(largest) = open.max_by(|a, b| size(a).total_cmp(&size(b))) else { break };
+        let (low, high) = split(found.swap_remove(largest).1);
+        found.extend([(around(low), low), (around(high), high)]);
     }
     found
 }
@@ -45,26 +84,17 @@ impl Hierarchy {
         if boxes.is_empty() {
             return Self { nodes: Vec::new(), depth: 0 };
         }
-        let convert = |bounds: &Aabb| {
-            obvhs::aabb::Aabb::new(bounds.min.to_array().into(), bounds.max.to_array().into())
-        };
-        let boxes: Vec<_> = boxes.iter().map(convert).collect();
-        let effort = obvhs::BvhBuildParams {
-            max_prims_per_leaf: 1,
-            ..obvhs::BvhBuildParams::medium_build()
-        };
-        let binary = build_bvh2(&boxes, effort, &mut Default::default());
-
-        let (mut nodes, mut depth, mut pending) = (vec![Node::default()], 0, vec![(0, 0, 1)]);
-        while let Some((place, top, level)) = pending.pop() {
+        let mut things: Vec<Thing> = boxes.iter().copied().zip(0..).collect();
+        let (mut nodes, mut depth) = (vec![Node::default()], 0);
+        let mut pending = vec![(0, &mut things[..], 1)];
+        while let Some((place, things, level)) = pending.pop() {
             let mut node = Node::default();
-            for (slot, number) in opened(&binary, top).into_iter().enumerate() {
-                let child = &binary.nodes[number as usize];
-                node.boxes[slot] = [child.aabb().min.to_array(), child.aabb().max.to_array()];
-                node.children[slot] = if child.is_leaf() {
-                    LEAF | binary.primitive_indices[child.first_index as usize]
+            for (slot, (bounds, group)) in groups(things).into_iter().enumerate() {
+                node.boxes[slot] = [bounds.min.to_array(), bounds.max.to_array()];
+                node.children[slot] = if let [(_, only)] = group {
+                    LEAF | *only
                 } else {
-                    pending.push((nodes.len(), number, level + 1));
+                    pending.push((nodes.len(), group, level + 1));
                     nodes.push(Node::default());
                     nodes.len() as u32 - 1
                 };

@@ -107,7 +107,11 @@ fn a_warm_frame_allocates_nothing_and_its_counters_add_up() {
         for (&camera, culling) in
             cameras.iter().flat_map(|camera| ALL_MODES.map(|culling| (camera, culling)))
         {
-            (view.camera, view.culling) = (camera, culling);
+            (view.camera, view.culling, view.options.shadows) =
+                (camera, culling, Shadows::Automatic);
+            view.cull(&scene, SIZE_ON_SCREEN);
+            // With shadows, the faces that cast them are listed too.
+            view.options.shadows = Shadows::Off;
             let lists @ DrawLists { stats, .. } = view.cull(&scene, SIZE_ON_SCREEN);
             let drawn = faces.iter().filter(|face| draws(lists, face));
             assert_eq!(
@@ -271,7 +275,11 @@ fn declared_rooms_are_seen_through_their_doorways_only() {
     scene.set_gate(scene.level().unwrap().gate_named("far").unwrap(), GateState::Closed).unwrap();
     assert_eq!(look(&scene), [false, false]);
     assert_eq!(
-        scene.trace(Shape::Point, ahead, ahead - Vec3::Y * 4.0).map(|hit| hit.distance),
+        scene
+            .level()
+            .unwrap()
+            .trace(Shape::Point, ahead, ahead - Vec3::Y * 4.0)
+            .map(|hit| hit.distance),
         Some(1.0)
     );
 }

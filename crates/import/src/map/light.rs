@@ -151,7 +151,7 @@ impl Recipe {
         assign_styles(&mut file.entities, report);
         let LevelFile { entities, materials, files, .. } = &*file;
         entities.iter().for_each(|entity| keys::warn_of_unsupported(entity, report));
-        let (looks, textures) = bundle::looks(materials, files.clone(), &mut Report::default())?;
+        let (looks, textures, _) = bundle::looks(materials, files.clone(), &mut Report::default())?;
         let target = |entity| Some((Keys(entity).text("targetname")?, entity.vector("origin")?));
         let world = World {
             keys: Keys(&entities[0]),

@@ -44,7 +44,7 @@ const SURFACE_PARMS: [(&str, Meaning); 16] = [
     ("clusterportal", Meaning::Ignored),
     ("donotenter", Meaning::Ignored),
     ("lightgrid", Meaning::Ignored),
-    ("fog", Meaning::Filled(Fill::Illusionary)),
+    ("fog", Meaning::Filled(Fill::Fog)),
     ("nonsolid", Meaning::Filled(Fill::Illusionary)),
 ];
 
