@@ -520,7 +520,7 @@ fn mutated_files_load_or_fail_but_never_panic() {
                 let scene = embrasure_scene::Scene::new(level);
                 scene.slide(
                     embrasure_scene::Shape::Sphere(0.5),
-                    view.cull(&scene, [64; 2]).lens.camera.eye,
+                    view.cull(&scene, [64; 2]).lens.eye,
                     Vec3::splat(9.0),
                 );
             }
