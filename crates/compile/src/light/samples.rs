@@ -20,6 +20,8 @@ use rustc_hash::FxHashMap;
 pub(super) const INSET: f32 = 0.5 / 32.0;
 /// Metres in front of their faces.
 const LIFT: f32 = 0.25 / 32.0;
+/// The same on a curve, along its smoothed normal, so that the two sides of a ridge are shadowed alike.
+const CURVED_LIFT: f32 = 1.5 / 32.0;
 pub(super) const NONE: u32 = u32::MAX;
 
 pub(super) struct Samples {
@@ -97,15 +99,22 @@ fn spots(chart: &Chart, facets: &[Facet]) -> Vec<Option<Spot>> {
     spots
 }
 
-fn lifted(spot: Spot, grid: &Grid, stage: &Stage) -> Vec3 {
+/// A spot's position, and the normal that light sees there.
+fn lifted(spot: Spot, grid: &Grid, stage: &Stage) -> (Vec3, Vec3) {
     let facet = &stage.facets[spot.facet as usize];
-    grid.raise(spot.flat, facet) + facet.normal * LIFT
+    let on_face = grid.raise(spot.flat, facet);
+    let normal = facet.normal_at(on_face);
+    let is_curved = !facet.normals.is_empty() && normal.dot(facet.normal) > 0.0;
+    // In a valley the normal leans away from the next face, and on a ridge over the edge.
+    let lift = if is_curved { normal * CURVED_LIFT } else { Vec3::ZERO };
+    (on_face + facet.normal * LIFT + lift, normal)
 }
 
 fn point(spot: Spot, texel: IVec2, grid: &Grid, stage: &Stage) -> Point {
-    let (facet, position) = (&stage.facets[spot.facet as usize], lifted(spot, grid, stage));
+    let (facet, (position, normal)) =
+        (&stage.facets[spot.facet as usize], lifted(spot, grid, stage));
     Point {
-        normal: facet.normal_at(position - facet.normal * LIFT),
+        normal,
         flat_normal: facet.normal,
         viewer: stage.viewer(facet),
         material: facet.material,
@@ -148,7 +157,8 @@ fn place(charts: &mut [Chart], stage: &Stage) -> Vec<Point> {
         }
         let viewer = stage.viewer(&stage.facets[chart.facets[0] as usize]);
         for packet in borrowed.chunks(LANES) {
-            let mut rays = Rays::from(packet.iter().map(|&(_, _, own)| lifted(own, &grid, stage)));
+            let mut rays =
+                Rays::from(packet.iter().map(|&(_, _, own)| lifted(own, &grid, stage).0));
             for (lane, &(place, ..)) in packet.iter().enumerate() {
                 let way = points[chart.samples[place] as usize].position - rays.at(lane, 0.0);
                 rays.aim(lane, way.normalize_or_zero(), way.length());

@@ -103,16 +103,13 @@ fn a_warm_frame_allocates_nothing_and_its_counters_add_up() {
         .map(|_| Camera::looking_at(point(&mut random).as_vec3(), point(&mut random).as_vec3()))
         .collect();
     let (mut view, faces) = (View::new(cameras[0]), scene.level().unwrap().model.faces());
-    let mut shadowed = View::new(cameras[0]);
     // With shadows, the faces that cast them are listed too, and would spoil the sum.
     view.options.shadows = Shadows::Off;
     let mut tour = || {
         for (&camera, culling) in
             cameras.iter().flat_map(|camera| ALL_MODES.map(|culling| (camera, culling)))
         {
-            (shadowed.camera, shadowed.culling, view.camera, view.culling) =
-                (camera, culling, camera, culling);
-            shadowed.cull(&scene, SIZE_ON_SCREEN);
+            (view.camera, view.culling) = (camera, culling);
             let lists @ DrawLists { stats, .. } = view.cull(&scene, SIZE_ON_SCREEN);
             let drawn = faces.iter().filter(|face| draws(lists, face));
             assert_eq!(

@@ -77,7 +77,8 @@ fn assert_near(got: f32, wanted: f32, tolerance: f32) {
 
 #[test]
 fn one_light_over_a_plane_follows_its_falloff_and_lamberts_law() {
-    let laws: [(Falloff, fn(f32) -> f32); 6] = [
+    type Law = fn(f32) -> f32;
+    let laws: [(Falloff, Law); 6] = [
         (Falloff::Linear(7.0), |d| (1.0 - d / 7.0).max(0.0)),
         (Falloff::Inverse(3.0), |d| 3.0 / d),
         (Falloff::InverseSquare(4.0), |d| 16.0 / (d * d)),
