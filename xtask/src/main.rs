@@ -6,7 +6,9 @@ mod culling_bench;
 mod frame_bench;
 mod generated;
 mod likeness;
+mod package;
 mod program;
+mod reload_bench;
 mod stats;
 mod sweep;
 mod system;
@@ -25,6 +27,8 @@ enum Task {
     Test,
     /// Replace the screenshot tests' reference images
     Snapshots,
+    /// Package the crates, install the program from them and from git, and build against them
+    Package,
     /// Time Embrasure, beside its peers where they are given
     Bench(BenchArgs),
     /// Compare screenshots with ioquake3's
@@ -60,6 +64,8 @@ enum Table {
     Frames,
     /// The compiler beside ericw-tools
     Compile,
+    /// From saving a map to the new picture, beside ericw-tools
+    Reload,
     /// Portal flow beside PVS culling
     Culling,
     /// Generated mazes of growing size
@@ -92,7 +98,17 @@ fn test() -> Result<()> {
         "warnings",
     ]))?;
     run(cargo().args(["check", "--package", "embrasure", "--no-default-features", "--locked"]))?;
-    run(cargo().args(["test", "--workspace", "--locked"]))
+    let manual = ["doc", "--workspace", "--no-deps", "--locked"];
+    run(cargo().args(manual).env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(cargo().args(["test", "--workspace", "--locked"]))?;
+    if cfg!(target_os = "linux") {
+        let pictures = ["--test", "pictures", "--test", "examples"];
+        run(cargo()
+            .args(["test", "--workspace", "--locked"])
+            .args(pictures)
+            .env("WGPU_BACKEND", "gl"))?;
+    }
+    Ok(())
 }
 
 fn bench(args: &BenchArgs) -> Result<()> {
@@ -100,6 +116,7 @@ fn bench(args: &BenchArgs) -> Result<()> {
     args.tables.iter().try_for_each(|table| match table {
         Table::Frames => frame_bench::run(&program, &args.corpus, args.ioquake3.as_deref()),
         Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
+        Table::Reload => reload_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
         Table::Culling => culling_bench::run(&program, &args.corpus),
         Table::Scale => generated::run(&program),
     })
@@ -112,9 +129,10 @@ fn main() -> Result<()> {
         Task::Snapshots => {
             system::install_for_tests()?;
             run(cargo()
-                .args(["test", "--workspace", "snapshot"])
+                .args(["test", "--workspace", "--", "snapshot"])
                 .env("EMBRASURE_UPDATE_SNAPSHOTS", "1"))
         }
+        Task::Package => package::check(),
         Task::Bench(args) => bench(&args),
         Task::Likeness(corpus) => likeness::run(&Program::build()?, &corpus),
         Task::Sweep { checks, corpus } => sweep::run(&Program::build()?, &corpus, &checks),

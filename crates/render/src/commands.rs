@@ -161,6 +161,7 @@ impl Renderer {
             let sky = scene.environment.sky.as_ref().filter(|_| is_borrowed).map(Sky::model);
             let sky =
                 sky.map(|sky| Ok::<_, Error>((sky, self.up_to_date(job, sky)?))).transpose()?;
+            let is_double_sided = batch.material.double_sided;
             if let Some((sky, uploaded)) = &sky {
                 (batch, look) = (
                     &sky.batches()[Sky::ON_FACES as usize],
@@ -190,7 +191,10 @@ impl Renderer {
                 of_model(&indices)?;
             }
             for mut pipeline in keys(draw, (batch, look.shape), purpose, formats) {
-                pipeline.features.set(Features::BORROWED_SKY, sky.is_some());
+                if sky.is_some() {
+                    pipeline.features |= Features::BORROWED_SKY;
+                    pipeline.culled.take_if(|_| is_double_sided);
+                }
                 let command = Command {
                     model: uploaded.clone(),
                     batch: (pipeline.shape != ShapeId::PLAIN).then(|| look.bind_group.clone()),

@@ -1,23 +1,38 @@
 //! Frames whose right pixels can be worked out by hand.
 
 mod imported;
+mod lights;
 mod passes;
+mod reference;
+mod reflections;
+mod shadows;
 mod snapshots;
+mod transparency;
 
 use embrasure::image::RgbaImage;
-use embrasure::{Camera, Headless, Scene, View};
+use embrasure::{Camera, Headless, Quality, Scene, View};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 const SIDE: u32 = 64;
 
 fn headless() -> MutexGuard<'static, Headless> {
-    static HEADLESS: LazyLock<Mutex<Headless>> =
-        LazyLock::new(|| Mutex::new(Headless::new().unwrap()));
+    static HEADLESS: LazyLock<Mutex<Headless>> = LazyLock::new(|| {
+        let mut headless = Headless::new().unwrap();
+        // The same on every adapter.
+        headless.renderer.set_quality(Quality::PLAIN).unwrap();
+        Mutex::new(headless)
+    });
     HEADLESS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn shot(scene: &Scene, camera: Camera) -> RgbaImage {
-    headless().shot(scene, &mut View::new(camera), [SIDE; 2]).unwrap()
+    shot_of(scene, camera, SIDE, |_| {})
+}
+
+fn shot_of(scene: &Scene, camera: Camera, side: u32, set_up: impl Fn(&mut View)) -> RgbaImage {
+    let mut view = View::new(camera);
+    set_up(&mut view);
+    headless().shot(scene, &mut view, [side; 2]).unwrap()
 }
 
 #[track_caller]

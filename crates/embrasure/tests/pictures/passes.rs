@@ -1,24 +1,12 @@
+use crate::reference::{flat, gamma_scene};
 use crate::{SIDE, assert_pixel, headless, shot};
-use embrasure::glam::{Affine3A, Vec2, Vec3, Vec4};
+use embrasure::glam::{Affine3A, Vec3, Vec4};
 use embrasure::*;
 
 const MIDDLE: [u32; 2] = [SIDE / 2; 2];
 
-fn gamma_scene() -> Scene {
-    let mut scene = Scene::default();
-    scene.color_space = ColorSpace::Gamma;
-    scene
-}
-
 fn layer(color: [f32; 4], blend: Blend) -> Stage {
     Stage { color: color.into(), ..Stage::new(Source::White, blend) }
-}
-
-fn flat(color: [f32; 4]) -> Material {
-    Material::from_stages([layer(
-        color,
-        if color[3] < 1.0 { Blend::ALPHA } else { Blend::REPLACE },
-    )])
 }
 
 /// Adds a square that just fills the default camera's view from this many metres away.
@@ -37,40 +25,6 @@ fn add_pane(
 
 fn middle_is(scene: &Scene, expected: [f32; 3]) {
     assert_pixel(&shot(scene, Camera::default()), MIDDLE, expected.map(|share| share * 255.0));
-}
-
-#[test]
-fn lit_pixels_follow_the_phong_formula() {
-    let (mut scene, albedo) = (gamma_scene(), Vec3::new(0.8, 0.5, 0.3));
-    add_pane(&mut scene, 4.0, Material::phong(albedo.extend(1.0)), Vec::new());
-    let lights = [
-        (Vec3::new(1.0, 1.0, -2.0), Vec3::new(0.7, 0.6, 0.2)),
-        (Vec3::new(-2.0, -1.0, -3.0), Vec3::new(0.1, 0.3, 0.9)),
-        (Vec3::NEG_Z * 5.0, Vec3::ONE),
-    ];
-    lights.iter().for_each(|&(position, color)| {
-        _ = scene.add_light(Light { shadows: Shadows::Off, ..Light::point(position, color, 6.0) })
-    });
-    let picture = shot(&scene, Camera::default());
-    for (x, y, _) in picture.enumerate_pixels() {
-        let point = ((Vec2::new(x as f32, y as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0).extend(-1.0)
-            * Vec3::new(4.0, -4.0, 4.0);
-        let shine = |&(position, color): &(Vec3, Vec3)| {
-            let (to_light, distance) = (position - point).normalize_and_length();
-            let highlight =
-                (-to_light).reflect(Vec3::Z).dot(-point.normalize()).max(0.0).powi(32) * 0.5;
-            color
-                * (1.0 - (distance / 6.0).powi(2)).max(0.0).powi(2)
-                * (albedo * to_light.z + highlight)
-                * f32::from(to_light.z > 0.0)
-        };
-        assert_pixel(
-            &picture,
-            [x, y],
-            ((albedo * scene.environment.ambient + lights.iter().map(shine).sum::<Vec3>()) * 255.0)
-                .into(),
-        );
-    }
 }
 
 #[test]
