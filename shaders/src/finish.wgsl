@@ -33,8 +33,9 @@ fn reflected_image(s: Surface, p: Point) -> vec3f {
     return textureSampleLevel(mirror, flat_sampler, at / vec2f(textureDimensions(mirror)), 0.0).rgb;
 #else
     let direction = reflect(-p.to_eye, p.normal);
-    // With nothing to mirror, a smooth surface still shows a horizon.
-    let plain = ambient_from(s, clamp(direction / max(p.roughness * p.roughness, 0.05), vec3f(-1.0), vec3f(1.0)));
+    // With nothing to mirror, a smooth surface still shows a bright horizon over dark ground.
+    let horizon = mix(0.6, 2.4 - direction.y, saturate(direction.y / max(p.roughness * p.roughness, 0.05) + 0.5));
+    let plain = ambient_from(s, direction) * mix(horizon, 1.0, p.roughness);
 #if PROBES
 #if FINISH
     // A texel of the finest level is 1/128 radian; a highlight is 1 / sqrt(shininess) wide.

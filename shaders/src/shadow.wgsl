@@ -2,8 +2,9 @@
 
 const SHADOW_NEAR = 1.0 / 64.0;
 const CUBE_MARGIN = 1.0 + 1.0 / 64.0;
-// Texels that a point is lifted off its triangle, so that filtering never finds that above it.
-const LIFT = 1.5;
+// Texels that a point is lifted off its triangle, so that filtering never finds that above it. The
+// slope bias of the maps does the rest.
+const LIFT = 0.75;
 
 // A bit for each light whose stencil volumes hold the surface.
 fn mask_at(s: Surface) -> u32 {

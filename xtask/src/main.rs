@@ -17,7 +17,7 @@ use anyhow::Result;
 use clap::{Args, Parser, ValueEnum};
 use corpus::Corpus;
 use program::{Program, cargo, run};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 enum Task {
@@ -54,6 +54,9 @@ struct BenchArgs {
     /// A folder with ericw-tools' qbsp and vis
     #[arg(long, value_name = "FOLDER")]
     ericw_tools: Option<PathBuf>,
+    /// The program in peers/bevy, built
+    #[arg(long, value_name = "PROGRAM")]
+    bevy: Option<PathBuf>,
     #[command(flatten)]
     corpus: Corpus,
 }
@@ -68,6 +71,12 @@ enum Table {
     Reload,
     /// Portal flow beside PVS culling
     Culling,
+    /// Up to a million objects beside Bevy, and level of detail
+    Objects,
+    /// Lights and shadows beside Bevy
+    Lights,
+    /// Exact transparency beside plain sorting
+    Transparency,
     /// Generated mazes of growing size
     Scale,
 }
@@ -111,6 +120,18 @@ fn test() -> Result<()> {
     Ok(())
 }
 
+/// Runs the benchmarks that need the library rather than the program.
+fn scenes(args: &BenchArgs, tables: &[&str], level: Option<&Path>) -> Result<()> {
+    // Beside the viewer, so that both are built from the same features.
+    run(cargo().args(["build", "--release", "-p", "embrasure-viewer", "-p", "embrasure-benches"]))?;
+    let mut command =
+        std::process::Command::new(program::target_folder()?.join("release/embrasure-benches"));
+    for (option, path) in [("--bevy", args.bevy.as_deref()), ("--level", level)] {
+        command.args(path.into_iter().flat_map(|path| [Path::new(option), path]));
+    }
+    run(command.args(tables))
+}
+
 fn bench(args: &BenchArgs) -> Result<()> {
     let program = Program::build()?;
     args.tables.iter().try_for_each(|table| match table {
@@ -118,6 +139,11 @@ fn bench(args: &BenchArgs) -> Result<()> {
         Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
         Table::Reload => reload_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
         Table::Culling => culling_bench::run(&program, &args.corpus),
+        Table::Objects => scenes(args, &["memory", "objects", "cubes", "lod"], None),
+        Table::Lights => {
+            scenes(args, &["lights"], args.corpus.maps()?.first().map(|map| &*map.path))
+        }
+        Table::Transparency => scenes(args, &["transparency"], None),
         Table::Scale => generated::run(&program),
     })
 }

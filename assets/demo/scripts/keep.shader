@@ -15,10 +15,12 @@ textures/keep/water
 {
 	surfaceparm water
 	cull none
+	emb_mirror 0.2 0.7
 	{
 		map textures/keep/water
 		blendFunc blend
-		alphaGen const 0.6
+		rgbGen const ( 0.7 0.7 0.7 )
+		alphaGen const 0.45
 		tcMod turb 0 0.04 0 0.2
 		tcMod scroll 0.03 0.02
 	}
@@ -38,6 +40,10 @@ textures/keep/grate
 		map textures/keep/grate
 		alphaFunc GE128
 	}
+	{
+		map $lightmap
+		blendFunc filter
+	}
 }
 
 textures/keep/banner
@@ -47,6 +53,10 @@ textures/keep/banner
 	{
 		map textures/keep/banner
 		alphaFunc GE128
+	}
+	{
+		map $lightmap
+		blendFunc filter
 	}
 }
 
@@ -59,5 +69,14 @@ textures/keep/flame
 		clampMap textures/keep/flame
 		blendFunc add
 		tcMod stretch sin 0.95 0.05 0 3.1
+	}
+}
+
+textures/keep/mirror
+{
+	emb_mirror 0.9 1
+	{
+		map $whiteimage
+		rgbGen const ( 0.1 0.14 0.16 )
 	}
 }

@@ -2,6 +2,8 @@
 
 mod imported;
 mod lights;
+mod models;
+mod objects;
 mod passes;
 mod reference;
 mod reflections;

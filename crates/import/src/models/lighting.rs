@@ -112,7 +112,7 @@ pub(super) fn add_studio(data: &mut LevelData, prefab: &Prefab) -> Result<(), Ca
     let (environment, has_lights) =
         (&mut data.environment, prefab.nodes.iter().any(|node| node.light.is_some()));
     (environment.ambient, environment.ground) =
-        (Vec3::splat(if has_lights { 0.2 } else { 0.45 }), Vec3::new(0.4, 0.37, 0.34));
+        (Vec3::splat(if has_lights { 0.25 } else { 0.32 }), Vec3::new(0.4, 0.37, 0.34));
     environment.background = Vec4::new(0.03, 0.033, 0.04, 1.0);
     if !has_lights {
         let fill = |direction, strength| Light {
@@ -121,7 +121,7 @@ pub(super) fn add_studio(data: &mut LevelData, prefab: &Prefab) -> Result<(), Ca
         };
         let sun = Light::sun(Vec3::new(-0.35, -0.75, -0.6), Vec3::new(0.62, 0.6, 0.56));
         let lights =
-            [sun, fill(Vec3::new(0.5, -0.1, -0.8), 0.2), fill(Vec3::new(-0.5, -0.2, 0.8), 0.2)];
+            [sun, fill(Vec3::new(0.5, -0.1, -0.8), 0.12), fill(Vec3::new(-0.5, -0.2, 0.8), 0.2)];
         let nodes =
             lights.map(|light| PrefabNode { light: Some(light), ..PrefabNode::default() }).into();
         let lamps =

@@ -1,0 +1,50 @@
+//! Times scenes that are built in code. `cargo xtask bench` runs it.
+
+mod lights;
+mod objects;
+mod stage;
+mod timing;
+mod transparency;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Parser)]
+struct Arguments {
+    #[arg(value_enum)]
+    tables: Vec<Table>,
+    /// The program in `peers/bevy`, built
+    #[arg(long)]
+    bevy: Option<PathBuf>,
+    /// A level to spread lights through
+    #[arg(long)]
+    level: Option<PathBuf>,
+    /// A folder for a picture of each scene
+    #[arg(long)]
+    pictures: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Table {
+    Memory,
+    Objects,
+    Cubes,
+    Lod,
+    Lights,
+    Transparency,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let (mut bench, bevy) = (timing::Bench::new(arguments.pictures)?, arguments.bevy.as_deref());
+    println!("On {}:\n", bench.headless.gpu.adapter.get_info().name);
+    arguments.tables.iter().try_for_each(|table| match table {
+        Table::Memory => objects::memory(&mut bench),
+        Table::Objects => objects::culling(bevy),
+        Table::Cubes => objects::frames(&mut bench, bevy),
+        Table::Lod => objects::level_of_detail(&mut bench),
+        Table::Lights => lights::run(&mut bench, bevy, arguments.level.as_deref()),
+        Table::Transparency => transparency::run(&mut bench),
+    })
+}
