@@ -2,9 +2,13 @@
 
 const SHADOW_NEAR = 1.0 / 64.0;
 const CUBE_MARGIN = 1.0 + 1.0 / 64.0;
-// Texels that a point is lifted off its triangle, so that filtering never finds that above it. The
-// slope bias of the maps does the rest.
-const LIFT = 0.75;
+
+// How far a point is moved so that filtering never finds its own triangle above it. Half of that is
+// off the triangle, which shifts shadows, and half towards the light, which shortens them.
+fn lift(p: Point, to_light: vec3f, texel: f32) -> vec3f {
+    let facing = max(dot(p.flat, to_light), 0.1);
+    return (p.flat + to_light * (sqrt(saturate(1.0 - facing * facing)) / facing)) * (texel * 0.72);
+}
 
 // A bit for each light whose stencil volumes hold the surface.
 fn mask_at(s: Surface) -> u32 {
@@ -34,8 +38,8 @@ fn map_share(page: u32, corner: vec2f, side: f32, clip: vec3f) -> f32 {
 }
 
 fn in_tile(tile: u32, p: Point) -> vec3f {
-    let at = vec4f(p.position + p.flat * (frame.tiles[tile].texel * LIFT), 1.0);
     let rows = frame.tiles[tile].rows;
+    let at = vec4f(p.position + lift(p, normalize(rows[2].xyz), frame.tiles[tile].texel), 1.0);
     return vec3f(dot(rows[0], at), dot(rows[1], at), dot(rows[2], at));
 }
 
@@ -59,7 +63,7 @@ fn local_share(number: u32, p: Point, mask: u32) -> f32 {
     let side = box_side(offset);
     let size = frame.shadows[number].side;
     let texel = on_side(offset, side).z * 2.0 * CUBE_MARGIN * frame.shadow_texel / size;
-    let seen = on_side(offset + p.flat * (texel * LIFT), side);
+    let seen = on_side(offset + lift(p, -normalize(offset), texel), side);
     let clip = vec3f(seen.x / CUBE_MARGIN, -seen.y / CUBE_MARGIN, SHADOW_NEAR) / max(seen.z, 1e-9);
     let corner = select(vec2f(f32(side), 0.0), vec2f(f32(side) - 3.0, 1.0), side >= 3u);
     return light_share(number, map_share(frame.shadows[number].page, corner, size, clip), mask);

@@ -78,7 +78,7 @@ pub(crate) fn keys(
         (
             if is_plain { ShapeId::PLAIN } else { shape },
             vertices,
-            [Some(Output::Depth { has_holes, is_shadow: purpose == Purpose::Shadow }), None],
+            [Some(Output::Depth { has_holes }), None],
         )
     };
     let (shape, features, outputs) = match purpose {

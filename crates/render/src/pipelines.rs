@@ -23,7 +23,6 @@ pub(crate) enum Output {
     },
     Depth {
         has_holes: bool,
-        is_shadow: bool,
     },
 }
 
@@ -48,7 +47,7 @@ impl Output {
             Self::Add => ("over", color_only(BlendFactor::One, BlendFactor::One)),
             Self::Collect => ("collect", Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
             Self::Count { .. } => ("opaque", color_only(BlendFactor::One, BlendFactor::One)),
-            Self::Depth { has_holes, .. } => (has_holes.then_some("holes")?, None),
+            Self::Depth { has_holes } => (has_holes.then_some("holes")?, None),
         })
     }
 }
@@ -247,7 +246,6 @@ impl Pipelines {
         let (shape, is_depth) =
             (&self.shapes[key.shape.0], matches!(key.output, Output::Depth { .. }));
         let nearer = match shape.coplanar {
-            _ if matches!(key.output, Output::Depth { is_shadow: true, .. }) => -1,
             Coplanar::Ties => 0,
             Coplanar::Wins => 1,
             Coplanar::Loses => -1,
