@@ -82,6 +82,14 @@ fn upright_sprite(corner: Corner) -> Corner {
     return c;
 }
 
+fn sides(corner: Corner, count: f32) -> Corner {
+    var c = corner;
+    let to_eye = c.rows * -c.origin;
+    let side = floor(fract(atan2(-to_eye.z, to_eye.x) / TAU + 0.5 / count) * count);
+    c.uv.x = (c.uv.x + side) / count;
+    return c;
+}
+
 fn axial_sprite(corner: Corner, reach: f32) -> Corner {
     var c = corner;
     let across = cross(from_eye(c), c.normal * c.rows);

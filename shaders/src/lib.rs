@@ -46,6 +46,14 @@ pub const UNTANGLE: &str = concat!(
 /// `overdraw`.
 pub const CONVERT: &str = concat!(include_str!("cover.wgsl"), include_str!("convert.wgsl"));
 
+/// Walks the ray caster's rays. Entry point: `walk`.
+pub const RAY_WALK: &str = concat!(include_str!("rays.wgsl"), include_str!("ray_walk.wgsl"));
+
+/// Follows [`SURFACE`] in place of a material's lines, to shade what the rays hit. Entry points:
+/// `cover`, and `ray_color` or `ray_depth`.
+pub const RAY_SHADE: &str =
+    concat!(include_str!("cover.wgsl"), include_str!("rays.wgsl"), include_str!("ray_shade.wgsl"));
+
 /// Writes changed objects to their places. Entry point: `scatter`.
 pub const SCATTER: &str = include_str!("scatter.wgsl");
 

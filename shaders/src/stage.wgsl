@@ -125,6 +125,11 @@ fn distance_fade(s: Surface, stage: u32) -> f32 {
     return saturate(length(s.relative) / batch.stages[stage].fade.x);
 }
 
+fn faded_light(s: Surface, stage: u32, light: vec3f) -> vec3f {
+    let depth = dot(s.relative, cross(lens.up.xyz, lens.right.xyz));
+    return clamp(light + min(batch.stages[stage].fade.x / depth, 0.75), vec3f(1.0 / 32.0), vec3f(1.0));
+}
+
 fn highlight_fade(s: Surface, stage: u32) -> f32 {
     let from_light = normalize(s.relative + lens.eye - batch.stages[stage].fade);
     let aim = saturate(-dot(reflect(from_light, normalize(s.normal.xyz)), normalize(s.relative)));

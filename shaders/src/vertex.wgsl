@@ -90,7 +90,7 @@ fn vertex(v: Vertex) -> Surface {
     s.relative = from_eye(corner) + corner.offset;
     s.clip = lens.clip_from_relative * vec4f(s.relative, 1.0);
 #endif
-    s.coords = v.coords;
+    s.coords = vec4f(corner.uv, v.coords.zw);
 #if BORROWED_SKY
 #else
     s.numbers = vec4u(framed(v.layers, object.numbers & 255u), v.instance >> 24u, object.tint);

@@ -67,6 +67,13 @@ pub fn is_match(bytes: &[u8]) -> bool {
     matches!(bytes.first_chunk(), Some(b"IWAD" | b"PWAD"))
 }
 
+/// Whether a file starts like this format.
+pub fn is_file(path: &std::path::Path) -> bool {
+    let mut magic = [0; 4];
+    let read = |mut file| std::io::Read::read_exact(&mut file, &mut magic);
+    path.is_file() && std::fs::File::open(path).and_then(read).is_ok() && is_match(&magic)
+}
+
 impl Wad {
     /// Reads and checks the directory.
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {

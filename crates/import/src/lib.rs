@@ -1,11 +1,12 @@
 //! Turns level files into the one [`Level`](embrasure_scene::Level): `.map` sources, our own `.emb`
-//! files, and Quake (BSP 29, BSP2) and Quake 3 (IBSP 46) levels, loose or in game folders and
-//! archives.
+//! files, the levels of Quake, Quake 2, Half-Life and Quake 3, loose or in game folders and
+//! archives, and those of Doom WADs.
 
 mod atlas;
 mod bsp_tree;
 mod bundle;
 mod classic;
+mod doom;
 mod entities;
 mod images;
 mod level_file;

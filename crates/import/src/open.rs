@@ -2,8 +2,9 @@
 
 use crate::level_file::LevelFile;
 use crate::search::Search;
-use crate::{Cause, CompiledMap, Error, Report, map, models, quake, quake3};
+use crate::{Cause, CompiledMap, Error, Report, doom, map, models, quake, quake3};
 use embrasure_compile::Progress;
+use embrasure_formats::doom::{self as doom_wad, Wad};
 use embrasure_formats::{emb, is_archive, quake_bsp, quake3_bsp, read_file};
 use embrasure_scene::Level;
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 /// How to load a level.
 #[derive(Debug, Clone, Default)]
 pub struct LoadOptions {
-    /// Which level of a game folder or archive. Not needed if it holds only one.
+    /// Which level of a game folder, archive or Doom WAD. Not needed if it holds only one.
     pub level: Option<String>,
     /// More folders, archives and WADs to look for textures in. Later ones override earlier ones,
     /// and the level's own folder and game folder override them all.
@@ -33,9 +34,17 @@ pub struct Loaded {
     pub report: Report,
 }
 
-/// Whether the path is a folder or archive, which holds levels, rather than a level.
+/// Whether the path is a folder, archive or Doom WAD, which holds levels, rather than a level.
 pub fn holds_levels(path: &Path) -> bool {
-    path.is_dir() || is_archive(path)
+    path.is_dir() || is_archive(path) || doom_wad::is_file(path)
+}
+
+/// Each level's name, and its marker in the WADs.
+fn doom_levels<'a>(wads: impl IntoIterator<Item = &'a Wad>) -> BTreeMap<String, String> {
+    wads.into_iter()
+        .flat_map(Wad::level_names)
+        .map(|name| (level_name(name), name.to_owned()))
+        .collect()
 }
 
 /// Each compiled level's name, and its file in the folder or archive.
@@ -44,7 +53,7 @@ fn levels(path: &Path, report: &mut Report) -> Result<BTreeMap<String, String>, 
     search.add(path, report)?;
     let places = [("", ".bsp"), ("maps", ".bsp"), ("", ".emb"), ("maps", ".emb")];
     let files = places.into_iter().flat_map(|(folder, end)| search.files.list(folder, end));
-    Ok(files.map(|file| (level_name(&file), file)).collect())
+    Ok(files.map(|file| (level_name(&file), file)).chain(doom_levels(&search.doom_wads)).collect())
 }
 
 fn level_name(written: &str) -> String {
@@ -56,7 +65,7 @@ fn level_name(written: &str) -> String {
         .to_owned()
 }
 
-/// The names of the levels in a game folder or archive, sorted, and any warnings.
+/// The names of the levels in a game folder, archive or Doom WAD, sorted, and any warnings.
 pub fn level_names(path: &Path) -> Result<(Vec<String>, Report), Error> {
     let mut report = Report::default();
     Ok((levels(path, &mut report)?.into_keys().collect(), report))
@@ -83,7 +92,7 @@ fn pick_level(
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, Error> {
     let (path, mut report) = (path.as_ref(), Report::default());
     let mut search = Search::new(&options.data, Some(path), &mut report)?;
-    if holds_levels(path) {
+    if path.is_dir() || is_archive(path) {
         search.add(path, &mut report)?;
         let name = pick_level(levels(path, &mut report)?, options.level.as_deref())
             .map_err(Error::at(path))?;
@@ -119,7 +128,11 @@ pub fn compile_map(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Comp
     let (path, mut report) = (path.as_ref(), Report::default());
     let bytes = read_file(path).map_err(Error::at(path))?;
     let search = Search::new(&options.data, Some(path), &mut report)?;
-    if emb::is_match(&bytes) || quake_bsp::is_match(&bytes) || quake3_bsp::is_match(&bytes) {
+    if doom_wad::is_match(&bytes)
+        || emb::is_match(&bytes)
+        || quake_bsp::is_match(&bytes)
+        || quake3_bsp::is_match(&bytes)
+    {
         return Err(Error::at(path)("it is a compiled level, not a .map source"));
     }
     map::compile(&bytes, &search, options, report).map_err(Error::at(path))
@@ -132,6 +145,19 @@ fn import_named(
     report: Report,
 ) -> Result<Loaded, Cause> {
     import(&search.files.read(name)?.ok_or("there is no such file")?, name, search, options, report)
+}
+
+/// A WAD may only change the look of a level that is in the data.
+fn import_doom(
+    wad: &Wad,
+    search: &Search,
+    options: &LoadOptions,
+    report: &mut Report,
+) -> Result<Level, Cause> {
+    let wads: Vec<&Wad> = search.doom_wads.iter().chain([wad]).collect();
+    let offered = if options.level.is_some() { &wads[..] } else { &[wad] };
+    let name = pick_level(doom_levels(offered.iter().copied()), options.level.as_deref())?;
+    Ok(doom::import(&wads, &name, report).map_err(|cause| format!("in {name:?}: {cause}"))?)
 }
 
 /// `name` is the level's file in the search path.
@@ -148,6 +174,9 @@ fn import(
         _ if quake_bsp::is_match(bytes) => quake::import(bytes, stem, search, &mut report)?,
         _ if quake3_bsp::is_match(bytes) => {
             quake3::import(bytes, stem, &search.files, &mut report)?
+        }
+        _ if doom_wad::is_match(bytes) => {
+            import_doom(&Wad::parse(bytes.to_vec())?, search, options, &mut report)?
         }
         _ if extension.eq_ignore_ascii_case("map") => {
             let compiled = map::compile(bytes, search, options, report)?;

@@ -47,10 +47,10 @@ pub(crate) fn import(
     let mut entities = entities::from_keys(std::mem::take(&mut bsp.entities));
     let world = entities.first().cloned().unwrap_or_default();
     let paletted = textures::gather(&mut bsp, &world, search, report)?;
-    let sky = textures::sky_box(bsp.dialect, &world, &search.files, report)?;
-    let mut data =
-        LevelData::new(model(&bsp, &entities, (&paletted, sky.is_some()), &search.files, report)?);
-    data.environment.sky = sky;
+    let mut data = LevelData::new(Model::new(ModelData::default())?);
+    textures::add_scenery(bsp.dialect, &mut data, &entities, &search.files, report);
+    let has_sky_box = data.environment.sky.is_some();
+    data.model = model(&bsp, &entities, (&paletted, has_sky_box), &search.files, report)?;
     data.light_grid = bsp.light_grid.as_ref().and_then(|grid| {
         light_grid::convert(grid)
             .inspect_err(|cause| _ = report.warn(format!("the light grid is not used: {cause}")))

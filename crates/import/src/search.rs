@@ -2,7 +2,7 @@
 
 use crate::{Cause, Error, Report};
 use embrasure_formats::miptex::Wad;
-use embrasure_formats::{Files, read_file};
+use embrasure_formats::{Files, doom, read_file};
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -10,6 +10,8 @@ pub(crate) struct Search {
     pub files: Files,
     /// Texture WADs that were given as data, each with its lower-case file name.
     pub wads: Vec<(String, Wad)>,
+    /// Doom WADs that were given as data.
+    pub doom_wads: Vec<doom::Wad>,
     /// The folder of the level's file.
     pub folder: Option<PathBuf>,
 }
@@ -27,12 +29,15 @@ impl Search {
         Ok(search)
     }
 
-    /// Adds a folder, archive or texture WAD.
+    /// Adds a folder, archive or WAD.
     pub fn add(&mut self, path: &Path, report: &mut Report) -> Result<(), Error> {
         if path.is_dir() {
             for (archive, cause) in self.files.add_folder(path).map_err(Error::at(path))? {
                 report.warn(format!("{archive:?} is skipped: {cause}"));
             }
+        } else if doom::is_file(path) {
+            self.doom_wads
+                .push(read_file(path).and_then(doom::Wad::parse).map_err(Error::at(path))?);
         } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wad")) {
             let wad = read_file(path).and_then(Wad::parse).map_err(Error::at(path))?;
             self.wads

@@ -40,7 +40,7 @@ impl StageState {
                 _ => [Vec4::ZERO; 2],
             },
             fade: match stage.fade {
-                Some(Fade::Distance(metres)) => Vec3::splat(metres),
+                Some(Fade::Distance(metres) | Fade::Light(metres)) => Vec3::splat(metres),
                 Some(Fade::Highlight(position)) => position,
                 None => Vec3::ZERO,
             },

@@ -156,7 +156,7 @@ impl Renderer {
                 &uploaded.batches[draw.batch as usize],
             );
             let is_borrowed = batch.pass == Pass::Sky
-                && draw.source == DrawSource::Level
+                && draw.source != DrawSource::Sky
                 && matches!(purpose, Purpose::Color(_));
             let sky = scene.environment.sky.as_ref().filter(|_| is_borrowed).map(Sky::model);
             let sky =

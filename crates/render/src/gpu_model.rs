@@ -38,7 +38,7 @@ pub(crate) fn batch_states(model: &Model, space: ColorSpace, time: f64) -> Vec<B
         .collect()
 }
 
-fn buffer<T: bytemuck::Pod>(
+pub(crate) fn buffer<T: bytemuck::Pod>(
     device: &wgpu::Device,
     label: &'static str,
     items: &[T],

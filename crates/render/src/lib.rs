@@ -16,6 +16,7 @@ mod picture;
 mod pipelines;
 mod probes;
 mod quality;
+mod ray_caster;
 mod renderer;
 mod shader;
 mod shadow_maps;

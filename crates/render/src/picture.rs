@@ -5,6 +5,7 @@ use crate::commands::{Purpose, anywhere};
 use crate::features::Features;
 use crate::layouts::{bind_group, stretch};
 use crate::pipelines::Formats;
+use crate::ray_caster::Writes;
 use crate::renderer::Job;
 use crate::{Error, Renderer, Target, tangles, uniforms};
 use embrasure_scene::{Display, Draw, DrawLists, DrawSource, Rect};
@@ -67,6 +68,9 @@ impl Renderer {
         let tangles = if counts { &[] } else { &lists.tangles[..] };
         let maps = self.plan_shadow_maps(job, lists)?;
         let solid = self.plan(job, lists, anywhere(lists.solid.iter().chain(&lists.sky)), main)?;
+        let backdrop =
+            lists.sky.iter().filter(|draw| draw.source == DrawSource::Sky && lists.rays.is_some());
+        let backdrop = self.plan(job, lists, anywhere(backdrop), main)?;
         let rects =
             lists.transparent_rects.iter().filter(|_| !tangles.is_empty()).map(|rect| Some(*rect));
         let transparent = self.plan(
@@ -99,6 +103,7 @@ impl Renderer {
             });
         let for_host = for_host.transpose()?;
         self.send_picture(job, lists, &maps.pages)?;
+        self.cast_rays(job, lists)?;
 
         let bare = (early_depth.is_some() || for_host.is_some() || !maps.stale.is_empty())
             .then(|| self.view_group(job, None));
@@ -112,6 +117,7 @@ impl Renderer {
                 Some(depth(&view, LoadOp::Clear(0.0))),
             );
             pass.set_bind_group(0, &bare, &[0]);
+            self.draw_hits(&mut pass, Writes::Depth, early, &mut job.stats);
             self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
             view
         });
@@ -147,6 +153,9 @@ impl Renderer {
             Some(depth(&main_depth, LoadOp::Clear(0.0))),
         );
         pass.set_bind_group(0, &group, &[0]);
+        self.draw_hits(&mut pass, Writes::Color(features), main.1, &mut job.stats);
+        self.issue(&mut pass, &self.plan.commands[backdrop], &mut job.stats);
+        self.draw_hits(&mut pass, Writes::SkyDepth, main.1, &mut job.stats);
         self.issue(&mut pass, &self.plan.commands[solid], &mut job.stats);
         for area in tangles::around(tangles, canvas.size) {
             set_scissor(&mut pass, area);
@@ -167,6 +176,7 @@ impl Renderer {
             set_viewport(&mut pass, rect);
             pass.set_pipeline(&clear);
             pass.draw(0..3, 0..1);
+            self.draw_hits(&mut pass, Writes::Depth, formats, &mut job.stats);
             pass.set_bind_group(0, &bare, &[0]);
             self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
         }

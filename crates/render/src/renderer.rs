@@ -11,6 +11,7 @@ use crate::objects::{Records, Scatter};
 use crate::picture::Canvas;
 use crate::pipelines::{Formats, Pipelines};
 use crate::probes::Probes;
+use crate::ray_caster::{RayCaster, World};
 use crate::shadow_maps::ShadowMaps;
 use crate::tangles::FragmentLists;
 use crate::textures::Textures;
@@ -40,6 +41,8 @@ pub struct FrameStats {
 pub(crate) struct Kept {
     pub records: Records,
     pub probes: Probes,
+    /// Its 2D form, once rays have been cast.
+    pub world: Option<World>,
 }
 
 /// One call of [`Renderer::render`].
@@ -70,6 +73,7 @@ pub struct Renderer {
     pub(crate) attachments: Attachments,
     pub(crate) shadow_maps: ShadowMaps,
     pub(crate) fragment_lists: FragmentLists,
+    pub(crate) ray_caster: RayCaster,
     pub(crate) timer: Timer,
     /// Bound where a picture has no texture of its own.
     pub(crate) blank: wgpu::TextureView,
@@ -110,6 +114,7 @@ impl Renderer {
             attachments: Attachments::new(device),
             shadow_maps: ShadowMaps::new(device),
             fragment_lists: FragmentLists::new(device),
+            ray_caster: RayCaster::default(),
             timer: Timer::default(),
             blank: drawable(device, [1; 3], TextureFormat::R8Unorm, (1, 1))
                 .create_view(&Default::default()),
@@ -201,6 +206,7 @@ impl Renderer {
         let kept = self.scenes.remove(&scene.identity()).unwrap_or_else(|| Kept {
             records: Records::new(&self.device),
             probes: Probes::new(&self.device),
+            world: None,
         });
         let built = self.pipelines.count();
         let format = if counts { TextureFormat::Rgba8Unorm } else { format };
@@ -216,7 +222,10 @@ impl Renderer {
             self.models.retain(|_, model| model.time.is_none());
             self.plan.clear();
         }
-        result.map(|()| FrameStats { pipelines_built: self.pipelines.count() - built, ..job.stats })
+        result.map(|()| FrameStats {
+            pipelines_built: job.stats.pipelines_built + self.pipelines.count() - built,
+            ..job.stats
+        })
     }
 
     fn next_frame(&mut self) {

@@ -108,6 +108,7 @@ fn deform((index, deform): (usize, &Deform)) -> String {
         Deform::AxialSprite => "axial_sprite(c, length(c.normal * c.rows))",
         Deform::Line => "axial_sprite(c, length(c.normal) * pixel_metres(c))",
         Deform::Backdrop => "c",
+        Deform::Sides(count) => &format!("sides(c, {count}.0)"),
     };
     format!("c = {call};\n")
 }
@@ -208,6 +209,9 @@ fn color(index: usize, stage: &Stage, is_relit: bool) -> String {
         VertexTint::Inverse => "vertex_tint(s, TINT_INVERSE)",
     };
     let (mut texel, mut rgb) = (texel(index, stage), format!("{}.rgb", tint(stage.vertex_color)));
+    if let Some(Fade::Light(_)) = stage.fade {
+        rgb = format!("faded_light(s, {index}u, {rgb})");
+    }
     match stage.source {
         Source::Lightmap { .. } if is_relit => {
             texel = format!("vec4f(relit({texel}.rgb, p, shine), 1.0)")
@@ -218,7 +222,7 @@ fn color(index: usize, stage: &Stage, is_relit: bool) -> String {
     let fade = match stage.fade {
         Some(Fade::Distance(_)) => format!(" * distance_fade(s, {index}u)"),
         Some(Fade::Highlight(_)) => format!(" * highlight_fade(s, {index}u)"),
-        None => String::new(),
+        Some(Fade::Light(_)) | None => String::new(),
     };
     let is_colored = stage.color != Vec4::ONE || stage.color_wave.or(stage.alpha_wave).is_some();
     let own = if is_colored { format!(" * batch.stages[{index}].color") } else { String::new() };
@@ -308,6 +312,7 @@ mod tests {
             with(&|s| (s.source, s.takes_light) = (Source::Lightmap { styles: 2 }, true)),
             with(&|s| s.fade = Some(Fade::Distance(1.0))),
             with(&|s| s.fade = Some(Fade::Highlight(Vec3::X))),
+            with(&|s| s.fade = Some(Fade::Light(1.0))),
             with(&|s| s.color = Vec4::ZERO),
         ];
         all.extend((0..=4).map(|styles| with(&|s| s.source = Source::Lightmap { styles })));
@@ -358,6 +363,7 @@ mod tests {
             Deform::Dot,
             Deform::Line,
             Deform::Backdrop,
+            Deform::Sides(8),
         ];
         let deforms = [&swells[..], &others].concat();
         let groups = [1, 6].map(|frames| TextureGroup {

@@ -79,7 +79,7 @@ impl Textures {
         self.samplers.entry((sampling, anisotropy)).or_insert_with(make).clone()
     }
 
-    fn texture(
+    pub fn texture(
         &self,
         size: wgpu::Extent3d,
         mip_level_count: u32,
@@ -108,7 +108,7 @@ impl Textures {
         }))
     }
 
-    fn write(&self, texture: &wgpu::Texture, layer: u32, mip_level: u32, pixels: &[[u8; 4]]) {
+    pub fn write(&self, texture: &wgpu::Texture, layer: u32, mip_level: u32, pixels: &[[u8; 4]]) {
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
         self.queue.write_texture(
             wgpu::TexelCopyTextureInfo {

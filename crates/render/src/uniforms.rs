@@ -244,8 +244,9 @@ impl Frame {
 /// Asserts that a struct of `bindings.wgsl` has these fields, where a Rust struct has them.
 #[cfg(test)]
 macro_rules! same_layout {
-    ($wgsl:literal, $rust:ty, $($field:ident),+) => {{
-        let module = naga::front::wgsl::parse_str(embrasure_shaders::VOLUMES).unwrap();
+    ($wgsl:literal, $($rest:tt)+) => { $crate::uniforms::same_layout!(in VOLUMES, $wgsl, $($rest)+) };
+    (in $shader:ident, $wgsl:literal, $rust:ty, $($field:ident),+) => {{
+        let module = naga::front::wgsl::parse_str(embrasure_shaders::$shader).unwrap();
         let (_, found) = module.types.iter().find(|(_, t)| t.name.as_deref() == Some($wgsl)).unwrap();
         let naga::TypeInner::Struct { members, span } = &found.inner else { panic!($wgsl) };
         let fields: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();

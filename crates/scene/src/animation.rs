@@ -124,6 +124,9 @@ pub enum Deform {
     Line,
     /// Keeps the vertices around the eye, infinitely far away.
     Backdrop,
+    /// Moves nothing. The texture holds this many pictures in a row, and the one for the side that
+    /// the eye is on shows: the first from the model's +X, then counter-clockwise seen from above.
+    Sides(u8),
 }
 
 impl Deform {
@@ -134,7 +137,7 @@ impl Deform {
             Self::Swell { wave, .. } | Self::Bulge { wave, .. } => peak(wave) * normal_length,
             Self::Move { wave, direction } => peak(wave) * direction.length(),
             Self::Sprite | Self::AxialSprite | Self::UprightSprite => normal_length,
-            Self::Wobble(_) | Self::Dot | Self::Line | Self::Backdrop => 0.0,
+            Self::Wobble(_) | Self::Dot | Self::Line | Self::Backdrop | Self::Sides(_) => 0.0,
         }
     }
 

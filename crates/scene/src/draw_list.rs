@@ -144,6 +144,8 @@ pub struct DrawLists {
     pub lens: Lens,
     /// The view's options.
     pub options: ViewOptions,
+    /// Set if the ray caster draws the world, whose faces are then in no list.
+    pub rays: Option<crate::Rays>,
     /// Front to back in coarse steps, and by batch within a step.
     pub solid: Vec<Draw>,
     /// By batch.

@@ -102,6 +102,8 @@ pub struct LevelData {
     pub probes: Vec<Vec3>,
     /// The mirrors that show other places.
     pub outlooks: Vec<Outlook>,
+    /// Its 2D form, if it was made [from sectors](Self::from_sectors).
+    pub sectors: Option<std::sync::Arc<crate::SectorMap>>,
     /// The coordinates of the file that it came from.
     pub space: Space,
 }
@@ -152,6 +154,7 @@ impl LevelData {
             actors: Vec::new(),
             probes: Vec::new(),
             outlooks: Vec::new(),
+            sectors: None,
             space: Space::Scene,
         }
     }
@@ -207,6 +210,8 @@ pub struct Level {
     pub(crate) cell_boxes: Boxes,
     pub(crate) zones: Zones,
     pub(crate) faces: WorldFaces,
+    /// For each zone of a level with a 2D form, whether sky shows in it.
+    pub(crate) sky_zones: Vec<bool>,
     /// What closed gates show.
     pub(crate) covers: Model,
     /// Built on first use, as only traces and cameras inside the level need it.
@@ -244,6 +249,7 @@ impl Level {
             cell_boxes: data.cells.iter().map(|cell| cell.bounds).collect(),
             faces: WorldFaces::new(&data, &zones),
             covers: crate::gate::covers(&data)?,
+            sky_zones: data.sectors.as_ref().map(|map| map.sky_zones(&zones)).unwrap_or_default(),
             colliders: Default::default(),
             zones,
             data,
@@ -261,6 +267,7 @@ impl Level {
         match self.collider(0).and_then(|world| world.contents(point)) {
             // To the tree, sky is just another wall.
             Some(Contents::Sky) => Contents::Sky,
+            _ if self.is_in_mover(point) => Contents::Solid,
             found => found.unwrap_or(Contents::Empty).max(self.tree.leaf_at(point).contents),
         }
     }

@@ -40,12 +40,14 @@ pub mod map_space;
 mod material;
 mod model;
 mod objects;
+mod packing;
 mod portal;
 mod prefab;
 mod pvs;
 mod region;
 mod residents;
 mod scene;
+mod sectors;
 pub mod shapes;
 mod solid;
 mod sort;
@@ -79,11 +81,16 @@ pub use material::{
 };
 pub use model::{Face, Influence, Lod, Model, ModelData, PackedFace, Pose, Vertex};
 pub use objects::{Index, Object, ObjectId};
+pub use packing::pack_rectangles;
 pub use portal::Portal;
 pub use prefab::{Actor, Playing, Prefab, PrefabData, PrefabNode, Skin, Stance};
 pub use pvs::{Pvs, PvsRow};
 pub use region::{Region, Shows};
 pub use scene::{ActorId, ColorSpace, Probe, ProbeId, RegionId, Scene};
+pub use sectors::{
+    Heights, Line, Panel, Sector, SectorCell, SectorData, SectorEdge, SectorMap, SectorTexture,
+    Side, Tile, Wall,
+};
 pub use solid::{Role, Solid, SolidSide};
 pub use stage::{
     AlphaTest, Blend, Channel, Coords, Factor, Fade, Sampling, Source, Stage, VertexTint, Wrap,
@@ -93,8 +100,8 @@ pub use texture::Texture;
 pub use trace::{Hit, Shape};
 pub use tree::{Child, Contents, Leaf, Node, Tree};
 pub use view::{
-    Clusters, Culling, Display, ObjectShadow, Shadow, ShadowTile, Technique, View, ViewOptions,
-    VisibleLight,
+    Clusters, Culling, Display, LevelRenderer, ObjectShadow, Rays, Shadow, ShadowTile, Technique,
+    View, ViewOptions, VisibleLight,
 };
 pub use volume::Volume;
 

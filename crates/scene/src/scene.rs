@@ -4,6 +4,7 @@ mod actors;
 mod lights;
 mod objects;
 mod probes;
+mod sectors;
 
 pub use actors::ActorId;
 pub(crate) use lights::Spread;
@@ -62,6 +63,8 @@ pub struct Scene {
     time: f64,
     level: Option<Arc<Level>>,
     brush_objects: Vec<ObjectId>,
+    /// Those of the sectors, once any has moved.
+    heights: Option<crate::Heights>,
     pub(crate) objects: Objects,
     /// Holds every place that an object has been.
     object_extent: Aabb,

@@ -58,6 +58,9 @@ pub enum Fade {
     Distance(f32),
     /// It is the highlight of a light at this position, with an exponent of 4.
     Highlight(Vec3),
+    /// Alpha stays, and the vertex tint is light that fades with distance: it gains this many metres
+    /// over the depth, but at most 0.75, and is then kept between 1/32 and 1.
+    Light(f32),
 }
 
 /// What is sampled outside a texture.

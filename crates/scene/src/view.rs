@@ -8,6 +8,7 @@ mod object_shadows;
 mod objects;
 mod options;
 mod pieces;
+mod rays;
 mod shadow_maps;
 mod shadow_volumes;
 mod shadows;
@@ -18,6 +19,7 @@ pub use clusters::Clusters;
 pub use lights::VisibleLight;
 pub use object_shadows::ObjectShadow;
 pub use options::{Culling, Display, ViewOptions};
+pub use rays::{LevelRenderer, Rays};
 pub use shadow_maps::ShadowTile;
 pub use shadows::{Shadow, Technique};
 
@@ -153,11 +155,18 @@ impl View {
         let boxes = hiding.map(|(_, region)| region.bounds).chain(self.excluded);
         self.hidden.extend(boxes.map(|bounds| bounds.grown(SLACK)));
 
-        let culled = Lens::new(&self.frozen.unwrap_or(self.camera), size);
-        let cell = scene.level().and_then(|level| Some((level, start_cell(level, &culled)?)));
+        let renderer = self.options.renderer;
+        self.lists.rays = renderer.rays(scene, &self.camera).filter(|_| self.frozen.is_none());
+        let [culled, drawn] = [self.frozen.unwrap_or(self.camera), self.camera]
+            .map(|camera| renderer.lens(scene, &camera, size));
+        let cell = scene
+            .level()
+            .filter(|_| !scene.touches_sector(culled.near_box()))
+            .and_then(|level| Some((level, start_cell(level, &culled)?)));
         self.starts.clear();
         self.starts.extend(cell.map(|(level, cell)| level.zones.of_cell[cell as usize]));
-        self.fill(scene, [culled, Lens::new(&self.camera, size)], cell.map(|(_, cell)| cell));
+        self.fill(scene, [culled, drawn], cell.map(|(_, cell)| cell));
+        self.look_for_sky(scene);
         &self.lists
     }
 

@@ -5,6 +5,7 @@ mod lights;
 mod models;
 mod objects;
 mod passes;
+mod rays;
 mod reference;
 mod reflections;
 mod shadows;

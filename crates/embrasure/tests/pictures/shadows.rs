@@ -59,7 +59,13 @@ fn hard_cases(random: &mut Rng) -> (Scene, Camera) {
     (scene, camera)
 }
 
-fn ray_traced(scene: &Scene, reference: &Reference, eye: Vec3, ray: Vec3) -> Vec3 {
+/// `turned_away` stands for the light on a face that shows it its back.
+fn ray_traced(
+    scene: &Scene,
+    reference: &Reference,
+    [eye, ray]: [Vec3; 2],
+    turned_away: f32,
+) -> Vec3 {
     let Some(hit) = reference.seen(eye, ray).next() else { return Vec3::ZERO };
     let point = eye + ray * hit.distance;
     let shine = |(_, light): (LightId, &Light)| {
@@ -73,7 +79,10 @@ fn ray_traced(scene: &Scene, reference: &Reference, eye: Vec3, ray: Vec3) -> Vec
             .all(point + hit.normal * 1e-4, toward)
             .first()
             .is_some_and(|caster| caster.distance < distance);
-        color * toward.dot(hit.normal).max(0.0) * f32::from(!is_hidden)
+        color
+            * Some(toward.dot(hit.normal))
+                .filter(|facing| *facing > 0.0)
+                .map_or(turned_away, |facing| facing * f32::from(!is_hidden))
     };
     scene.environment.ambient + scene.lights().map(shine).sum::<Vec3>()
 }
@@ -88,9 +97,11 @@ fn check(
     let (scene, camera) = hard_cases(&mut Rng::with_seed(seed));
     let (reference, lens, name) =
         (Reference::new(&scene), Lens::new(&camera, [SIDE; 2]), format!("{name}-{seed}"));
-    let color = |ray| ray_traced(&scene, &reference, camera.eye, ray);
+    let color = |ray| ray_traced(&scene, &reference, [camera.eye, ray], 0.0);
     let (expected, picture) = (Expected::new(&camera, SIDE, color), draw(&scene, camera));
     expected.assert_share(&picture, (12.0, least), &name);
+    // A shadow also ends where it meets the back of its caster.
+    let color = |ray| ray_traced(&scene, &reference, [camera.eye, ray], -1.0);
     for [x, y] in expected.misses(&picture, 12.0) {
         let middle = Vec2::new(x as f32, y as f32) + 0.5;
         let own = color(lens.ray(middle));

@@ -21,12 +21,18 @@ impl Picture {
     /// The longest side in texels.
     pub const MAX_SIZE: u32 = 4096;
 
-    /// Reads a picture lump.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    /// Texels across and down, from the header alone.
+    pub fn size(bytes: &[u8]) -> Result<[u32; 2]> {
         let [width, height] = record::<[u16; 2]>(bytes, 0, "picture")?.map(u32::from);
         if width.min(height) == 0 || width.max(height) > Self::MAX_SIZE {
             return Err(error!("{width}x{height} is no size for a picture"));
         }
+        Ok([width, height])
+    }
+
+    /// Reads a picture lump.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let [width, height] = Self::size(bytes)?;
         let origin = record::<[i16; 2]>(bytes, 4, "picture")?.map(i32::from).into();
         let mut indices = vec![None; (width * height) as usize];
         for column in 0..width as usize {

@@ -1,14 +1,14 @@
 //! Finds the textures that a level only names: in WADs, WAL files and image files.
 
 use crate::classic::{self, frame_names};
+use crate::entities::scenery;
 use crate::images::{self, PLACEHOLDER_SIZE};
 use crate::search::Search;
 use crate::{Cause, Report};
 use embrasure_formats::Files;
 use embrasure_formats::miptex::{self, MipTexture, Palette, Wad};
 use embrasure_formats::quake_bsp::{Bsp, Dialect};
-use embrasure_scene::{Entity, Sky};
-use rayon::prelude::*;
+use embrasure_scene::{Entity, LevelData};
 use std::collections::HashMap;
 
 const QUAKE2_PALETTE_FILE: &str = "pics/colormap.pcx";
@@ -85,24 +85,27 @@ fn read_wals(bsp: &mut Bsp, files: &Files, report: &mut Report) -> Result<(), Ca
     Ok(())
 }
 
-/// The sky that the world names, or else the game's first, if its six sides are there.
-pub(super) fn sky_box(
+/// Adds the sky box, fog and models that entities name. Two games have a sky box by default.
+pub(super) fn add_scenery(
     dialect: Dialect,
-    world: &Entity,
+    level: &mut LevelData,
+    entities: &[Entity],
     files: &Files,
     report: &mut Report,
-) -> Result<Option<Sky>, Cause> {
-    let (key, folder, usual) = match dialect {
-        Dialect::Quake => return Ok(None),
-        Dialect::Quake2 => ("sky", "env", "unit1_"),
-        Dialect::HalfLife => ("skyname", "gfx/env", "desert"),
+) {
+    scenery::add(level, entities, files, report);
+    let (key, usual) = match dialect {
+        _ if level.environment.sky.is_some() => return,
+        Dialect::Quake => return,
+        Dialect::Quake2 => ("sky", "unit1_"),
+        Dialect::HalfLife => ("skyname", "desert"),
     };
-    let named = world.get(key).map(str::trim).filter(|name| !name.is_empty());
-    let base = format!("{folder}/{}", named.unwrap_or(usual));
-    let sides = ["rt", "lf", "up", "dn", "ft", "bk"]
-        .par_iter()
-        .map(|side| images::load(files, &format!("{base}{side}")));
-    let found: Result<Option<Vec<_>>, Cause> = sides.collect();
-    let sides = if named.is_some() { report.texture(&base, found) } else { found? };
-    sides.map(|sides| Ok(Sky::cube(images::texture(&sides)?)?)).transpose()
+    match entities.first().and_then(|world| world.get(key)).filter(|name| !name.trim().is_empty()) {
+        Some(name) => _ = report.warn(format!("the sky box {name:?} was not found")),
+        None => {
+            let fog = level.environment.fog;
+            scenery::add(level, &[Entity::from_iter([(key, usual)])], files, report);
+            level.environment.fog = fog;
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The levels of Quake 2, Half-Life and Doom: small ones that are written here, and real ones.
 
+mod doom;
 mod quake_family;
 
 use embrasure_import::{LoadOptions, Loaded, load_from_memory};

@@ -222,7 +222,7 @@ fn quake2_flags_choose_the_pass_and_the_sky_box_is_found() {
         [77, 7, 9, 255]
     );
     assert_eq!(material(&level).pass(), Pass::Sky);
-    assert!(open(&files[..6]).unwrap().report.missing_textures.contains(&"env/Dusk".into()));
+    assert!(open(&files[..6]).unwrap().report.warnings[0].contains("sky box \"Dusk\""));
     survives_damage(&files, 300);
 }
 

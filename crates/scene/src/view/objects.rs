@@ -228,6 +228,10 @@ impl Marks {
     pub fn gather(&self, look: &Look, gathered: &mut Gathered, lists: &mut DrawLists) {
         lists.stats.objects_drawn = self.items[0].len() as u32;
         for group in groups(look.scene, &self.items[0], 32) {
+            if lists.rays.is_some() && look.scene.is_sector_part(slot_of(group.items[0])) {
+                lists.stats.objects_drawn -= group.items.len() as u32;
+                continue;
+            }
             let is_solid = |batch: &crate::Batch| {
                 batch.pass != Pass::Transparent && !batch.material.is_mirror()
             };

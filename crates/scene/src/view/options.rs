@@ -55,6 +55,8 @@ pub struct ViewOptions {
     pub exposure: f32,
     /// What the pixels show.
     pub display: Display,
+    /// What draws the level's solid surfaces.
+    pub renderer: super::LevelRenderer,
 }
 
 impl Default for ViewOptions {
@@ -69,6 +71,7 @@ impl Default for ViewOptions {
             reflections: true,
             exposure: 0.0,
             display: Display::Normal,
+            renderer: super::LevelRenderer::Raster,
         }
     }
 }

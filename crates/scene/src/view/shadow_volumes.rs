@@ -50,6 +50,8 @@ pub(super) struct Volumes {
     /// By light and object's slot; the world has no slot.
     kept: FxHashMap<(LightId, Option<u32>), Kept>,
     edges: Edges,
+    /// The memory of volumes that are no longer kept.
+    spare: Vec<Vec<Vec4>>,
 }
 
 /// The indices of a group's casting triangles.
@@ -131,7 +133,10 @@ impl Volumes {
         triangles: impl Iterator<Item = [Vec3; 3]>,
     ) -> &[Vec4] {
         let signature = FxBuildHasher.hash_one((signature, source.to_array().map(f32::to_bits)));
-        let kept = self.kept.entry(key).or_default();
+        let kept = self.kept.entry(key).or_insert_with(|| Kept {
+            vertices: self.spare.pop().unwrap_or_default(),
+            ..Kept::default()
+        });
         kept.is_used = true;
         if std::mem::replace(&mut kept.signature, signature) != signature {
             let (near, far) = (|point: Vec3| point.extend(1.0), |point: Vec3| point.extend(0.0));
@@ -153,7 +158,8 @@ impl Volumes {
     }
 
     pub fn forget_unused(&mut self) {
-        self.kept.retain(|_, kept| std::mem::take(&mut kept.is_used));
+        let unused = self.kept.extract_if(|_, kept| !std::mem::take(&mut kept.is_used));
+        self.spare.extend(unused.map(|(_, kept)| kept.vertices));
     }
 }
 

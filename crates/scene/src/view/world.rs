@@ -155,7 +155,7 @@ impl Marks {
             stats.faces_outside_cells -= listed.count_ones();
             stats.faces_turned_away += (listed & !facing).count_ones();
             stats.faces_outside_view += (listed & facing).count_ones() - in_view.count_ones();
-            if in_view == 0 {
+            if in_view == 0 || lists.rays.is_some() {
                 continue;
             }
             let FaceBlock { boxes, summaries, traits, .. } = &level.faces.blocks[block];
