@@ -32,7 +32,7 @@ struct Shaded {
 @fragment
 fn ray_color(covered: Covered) -> Shaded {
     let pixel = covered.pixel.xy;
-    hit = textureLoad(hits, vec2i(pixel), 0);
+    hit = textureLoad(hits, place_of_hit(vec2i(pixel)), 0);
     let depth = bitcast<f32>(hit.z);
     let facing = hit.w >> 22u;
     let angle = f32(facing) * FACING_STEP;
@@ -56,5 +56,5 @@ fn ray_color(covered: Covered) -> Shaded {
 @fragment
 fn ray_depth(covered: Covered) -> @builtin(frag_depth) f32 {
     // The viewport need not start at the first pixel.
-    return bitcast<f32>(textureLoad(hits, vec2i(covered.uv * vec2f(rays.size)), 0).z);
+    return bitcast<f32>(textureLoad(hits, place_of_hit(vec2i(covered.uv * vec2f(rays.size))), 0).z);
 }

@@ -110,7 +110,7 @@ fn look_of(light: f32, facing: u32, texture: u32) -> u32 {
 
 fn store(row: i32, uv: vec2f, level: f32, depth: f32, look: u32) {
     let place = bitcast<vec3u>(vec3f(uv, rays.near / depth));
-    textureStore(hits, vec2i(column, row), vec4u(place, look | (u32(level * LEVEL_STEPS) << 16u)));
+    textureStore(hits, place_of_hit(vec2i(column, row)), vec4u(place, look | (u32(level * LEVEL_STEPS) << 16u)));
 }
 
 // Loops are tested at the bottom, as a software driver would run the body once more to leave at the top.
@@ -231,8 +231,8 @@ fn walk(@builtin(global_invocation_id) id: vec3u) {
         entry = edge.twin - cell.first_edge;
         depth = at.depth;
         steps_left--;
-        continuing {
-            break if open.x >= open.y || edge.twin == NO_TWIN || steps_left == 0u;
+        if open.x >= open.y || edge.twin == NO_TWIN || steps_left == 0u {
+            break;
         }
     }
     while veil_count > 0u {

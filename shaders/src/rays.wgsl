@@ -26,3 +26,9 @@ const CEILING = 1001u;
 const SKY_FACING = 1002u;
 const FACING_STEP = 0.0062831853;
 
+// Where a pixel's hit is kept. In each block of 256 by 32, a strip of eight columns becomes one row,
+// so that rays write to memory in order.
+fn place_of_hit(pixel: vec2i) -> vec2i {
+    return (pixel & vec2i(~0xf8, ~31)) | vec2i((pixel.y & 31) << 3u, (pixel.x >> 3u) & 31);
+}
+

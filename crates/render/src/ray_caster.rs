@@ -75,7 +75,12 @@ struct Cast {
 fn hit_texture(device: &wgpu::Device, [width, height]: [u32; 2]) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("ray hits"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        // Whole blocks, as `rays.wgsl` lays them out.
+        size: wgpu::Extent3d {
+            width: width.next_multiple_of(256),
+            height: height.next_multiple_of(32),
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
