@@ -25,9 +25,6 @@ mod textures;
 use lightmaps::Lightmaps;
 use looks::Look;
 
-/// Map units from a Half-Life player's origin up to the eye.
-const HALF_LIFE_EYE_HEIGHT: f32 = 28.0;
-
 /// `stem` is the level's name in the search path, less its extension.
 pub(crate) fn import(
     bytes: &[u8],
@@ -67,9 +64,7 @@ pub(crate) fn import(
     };
     data.sealed = data.tree.is_closed();
     rebuild_portals(&mut data, solid_leaves)?;
-    let eye_height =
-        if bsp.dialect == Dialect::HalfLife { HALF_LIFE_EYE_HEIGHT } else { QUAKE_EYE_HEIGHT };
-    entities::finish(data, entities, eye_height, report)
+    entities::finish(data, entities, QUAKE_EYE_HEIGHT, report)
 }
 
 /// Colours the light, if there is a fitting `.lit` file.

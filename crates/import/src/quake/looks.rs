@@ -61,6 +61,8 @@ impl Look {
             _ if has(surface::WARP) => Kind::Liquid(Contents::Water),
             _ if has(surface::ALPHA_TEST) => Kind::Fence,
             Kind::Fence => Kind::Fence,
+            // The game's textures are in folders. A map made for Quake has only its names to go by.
+            by_name if !self.surface.name.contains('/') => by_name,
             _ => Kind::Wall,
         };
         if has(surface::THIRD_OPAQUE | surface::TWO_THIRDS_OPAQUE) {
