@@ -54,6 +54,7 @@ struct Quality {
     smooths_edges: bool,
     /// Light that is fainter than this is dropped.
     faintest: f32,
+    /// The most points of the light grid that are in the open.
     grid_points: u32,
 }
 
@@ -67,7 +68,7 @@ impl Quality {
         lamp_samples: 1024,
         smooths_edges: true,
         faintest: 1.0 / 8192.0,
-        grid_points: 1 << 19,
+        grid_points: 1 << 16,
     };
     const DRAFT: Self = Self {
         texel_scale: 2.0,
@@ -78,7 +79,7 @@ impl Quality {
         lamp_samples: 4,
         smooths_edges: false,
         faintest: 1.0 / 1024.0,
-        grid_points: 1 << 16,
+        grid_points: 1 << 13,
     };
 }
 

@@ -63,6 +63,17 @@ fn light_tile(tile: &[Point], stored: &mut [[u8; 8]], lights: &Lights, stage: &S
     }
 }
 
+/// The points of a grid that are in no wall of the tree, and their numbers.
+fn open_points((origin, step, size): (Vec3, Vec3, UVec3), stage: &Stage) -> (Vec<u32>, Vec<Point>) {
+    let in_air = |number: u32| {
+        let place = UVec3::new(number % size.x, number / size.x % size.y, number / size.x / size.y);
+        let position = origin + place.as_vec3() * step;
+        let leaf = stage.level.tree.leaf_at(position);
+        (leaf.contents < Contents::Sky).then(|| (number, Point::in_air(position, leaf.cell)))
+    };
+    (0..size.element_product()).into_par_iter().filter_map(in_air).unzip()
+}
+
 pub(super) fn bake(
     bulbs: &[Bulb],
     patches: Option<&Patches>,
@@ -76,18 +87,15 @@ pub(super) fn bake(
         bounds.max.y += HEADROOM;
     }
     let has_direction = !bulbs.is_empty() || !stage.lighting.suns.is_empty();
-    let most = if has_direction { stage.quality.grid_points } else { 1 << 10 };
-    // In an open level every point is worked out, and in a sealed one only a small part.
-    let most = if stage.level.sealed { most } else { most / 4 };
-    let layout @ (origin, step, size) = LightGrid::layout_for(bounds, STEP, most);
-    let in_air = |number: u32| {
-        let place = UVec3::new(number % size.x, number / size.x % size.y, number / size.x / size.y);
-        let position = origin + place.as_vec3() * step;
-        let is_open = stage.level.tree.leaf_at(position).contents < Contents::Sky;
-        is_open.then(|| (number, Point::in_air(position, stage.cell_at(position))))
-    };
-    let (numbers, points): (Vec<u32>, Vec<Point>) =
-        (0..size.element_product()).into_par_iter().filter_map(in_air).unzip();
+    let most = if has_direction { stage.quality.grid_points } else { 1 << 9 };
+    // Most of the box round a sealed level is solid, and costs nothing.
+    let mut layout = LightGrid::layout_for(bounds, STEP, most * 8);
+    let (mut numbers, mut points) = open_points(layout, stage);
+    if points.len() > most as usize {
+        let all = f64::from(layout.2.element_product()) * f64::from(most) / points.len() as f64;
+        layout = LightGrid::layout_for(bounds, STEP, all as u32);
+        (numbers, points) = open_points(layout, stage);
+    }
 
     let strata = if patches.is_some() {
         Strata { rings: 4, sectors: 6 }
@@ -103,7 +111,7 @@ pub(super) fn bake(
     };
     let found = Tiles::of_all(&points)
         .map(&points, stage.progress, |tile, stored| light_tile(tile, stored, &lights, stage))?;
-    let mut all = vec![LightGrid::BURIED; size.element_product() as usize];
+    let mut all = vec![LightGrid::BURIED; layout.2.element_product() as usize];
     numbers.into_iter().zip(found).for_each(|(number, light)| all[number as usize] = light);
     Ok(LightGrid::new(layout, all)?)
 }

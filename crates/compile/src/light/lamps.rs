@@ -37,7 +37,8 @@ impl Bulb {
         if let Some(lane) = lanes(hits.backs).find(|&lane| stage.is_skin(hits.facet[lane])) {
             lamp.position = rays.at(lane, NUDGE + 0.002);
         }
-        let times_too_faint = lamp.shine.color.abs().max_element() / stage.quality.faintest;
+        let times_too_faint =
+            lamp.shine.color.abs().max_element() / lamp.faintest.max(stage.quality.faintest);
         let reach = match lamp.falloff {
             Falloff::Linear(reach) => reach,
             Falloff::Inverse(unit) => unit * times_too_faint,
@@ -56,6 +57,7 @@ impl Bulb {
     /// The share of its light that gets to a point, if nothing is in the way.
     #[inline]
     fn strength(&self, toward: Vec3, distance: f32) -> f32 {
+        let distance = distance.max(self.lamp.core);
         let faded = match self.lamp.falloff {
             Falloff::Linear(reach) => 1.0 - distance / reach,
             Falloff::Inverse(unit) => unit / distance,
@@ -96,6 +98,7 @@ fn copies(emitter: &Emitter, facet: &Facet, stage: &Stage) -> Vec<Lamp> {
         lamp.position = piece.center().as_vec3() + facet.normal * emitter.offset;
         if emitter.by_area {
             lamp.shine.color *= piece.area() as f32;
+            lamp.core = lamp.core.max(emitter.spacing / 2.0);
             let outer = std::f32::consts::FRAC_PI_2;
             lamp.cone = Some(Cone { direction: facet.normal, inner: 0.0, outer });
         } else if emitter.aims {
@@ -117,6 +120,28 @@ fn copies(emitter: &Emitter, facet: &Facet, stage: &Stage) -> Vec<Lamp> {
     diced(polygon, spacing.into()).into_iter().map(copy).collect()
 }
 
+/// Joins the copies on a glowing surface that are near each other and face much the same way, as a
+/// curve has many small triangles.
+fn joined(copies: Vec<Lamp>, spacing: f32) -> Vec<Lamp> {
+    let mut groups = std::collections::BTreeMap::<_, Vec<Lamp>>::new();
+    for copy in copies {
+        let side = copy.cone.map(|cone| (cone.direction * 1.3).round().as_i8vec3().to_array());
+        groups
+            .entry(((copy.position / spacing).floor().as_ivec3().to_array(), side))
+            .or_default()
+            .push(copy);
+    }
+    let join = |group: Vec<Lamp>| {
+        let middle = group.iter().map(|copy| copy.position).sum::<Vec3>() / group.len() as f32;
+        let off = |copy: &&Lamp| copy.position.distance_squared(middle);
+        // The mean itself may lie inside a curve.
+        let mut lamp = *group.iter().min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(&group[0]);
+        lamp.shine.color = group.iter().map(|copy| copy.shine.color).sum();
+        lamp
+    };
+    groups.into_values().map(join).collect()
+}
+
 /// The points that stand for a lamp: on a spiral through its ball.
 fn points_of(lamp: Lamp) -> impl Iterator<Item = Lamp> {
     let count = if lamp.radius > 0.0 { lamp.samples.max(1) } else { 1 };
@@ -135,12 +160,14 @@ pub(super) fn bulbs(stage: &Stage) -> Result<Vec<Bulb>, Error> {
     for emitter in &stage.lighting.emitters {
         let emits =
             |facet: &&Facet| facet.face.is_some() && emitter.materials.contains(&facet.material);
+        let mut own = Vec::new();
         for facet in stage.facets.iter().filter(emits) {
             let span = Aabb::around(facet.corners.iter().copied()).half_size().length();
             let least = (facet.area() / emitter.spacing).max(span) / emitter.spacing;
-            check(lamps.len() as f64 + f64::from(least))?;
-            lamps.extend(copies(emitter, facet, stage));
+            check((lamps.len() + own.len()) as f64 + f64::from(least))?;
+            own.extend(copies(emitter, facet, stage));
         }
+        lamps.extend(if emitter.by_area { joined(own, emitter.spacing) } else { own });
     }
     for lamp in &mut lamps {
         lamp.samples = lamp.samples.min(stage.quality.lamp_samples);

@@ -210,6 +210,10 @@ pub struct Lamp {
     pub shine: Shine,
     /// How it fades.
     pub falloff: Falloff,
+    /// Metres within which it gets no brighter.
+    pub core: f32,
+    /// It ends where its light is fainter than this, which saves time.
+    pub faintest: f32,
     /// Without one, it shines all round.
     pub cone: Option<Cone>,
     /// Metres; above 0, its shadows have soft edges.
@@ -229,6 +233,8 @@ impl Lamp {
             position,
             shine: Shine::new(color),
             falloff,
+            core: 0.0,
+            faintest: 0.0,
             cone: None,
             radius: 0.0,
             samples: 16,

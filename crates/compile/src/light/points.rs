@@ -52,8 +52,10 @@ impl Point {
         let cosine = self.normal.dot(toward);
         match () {
             _ if self.normal == Vec3::ZERO => 1.0,
-            _ if cosine < 0.0 && !self.two_sided => 0.0,
-            _ => 1.0 - angle_scale + angle_scale * cosine.abs(),
+            _ if cosine >= 0.0 || self.two_sided => 1.0 - angle_scale + angle_scale * cosine.abs(),
+            _ if self.normal == self.flat_normal => 0.0,
+            // Cut off at once, it would draw a jagged line round a curve.
+            _ => (1.0 - angle_scale) * (1.0 + cosine * 8.0).max(0.0),
         }
     }
 }

@@ -71,8 +71,8 @@ impl<'a> Stage<'a> {
 
     /// Whether a facet closes something in, so that what sees its back is inside that.
     pub fn is_skin(&self, facet: u32) -> bool {
-        let facet = &self.facets[facet as usize];
-        facet.triangle.is_none() && self.lighting.coat(facet.material).holes.is_none()
+        let material = self.facets[facet as usize].material;
+        self.lighting.coat(material).holes.is_none() && !self.receiver(material).two_sided
     }
 
     pub fn cell_at(&self, point: Vec3) -> Option<u32> {

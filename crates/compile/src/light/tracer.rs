@@ -188,11 +188,13 @@ impl Tracer {
     }
 
     /// A bit for each ray that hits anything.
+    #[inline(never)]
     pub fn blocked(&self, rays: &Rays, viewer: Viewer) -> u32 {
         dispatch!(self.level, simd => self.trace::<_, false>(simd, rays, viewer).lanes)
     }
 
     /// What each ray hits first.
+    #[inline(never)]
     pub fn nearest(&self, rays: &Rays, viewer: Viewer) -> Hits {
         dispatch!(self.level, simd => self.trace::<_, true>(simd, rays, viewer))
     }

@@ -144,7 +144,7 @@ fn surfaces_give_light_by_a_template_or_a_script() {
     assert_eq!(floor(&level, 128.0, 0), [100; 3]);
 
     let text = map(&[], &slab(128, "lamp"), &[], "");
-    let script = b"textures/lamp\n{\nq3map_surfacelight 32\n{\nmap textures/wall.png\n}\n}";
+    let script = b"textures/lamp\n{\nq3map_surfacelight 64\n{\nmap textures/wall.png\n}\n}";
     let files = [
         ("a.map", text.as_bytes()),
         ("scripts/a.shader", script),

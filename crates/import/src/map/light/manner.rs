@@ -111,7 +111,7 @@ impl Manner {
             texel_size: self.texel_size,
             minimum: if is_excluded { Vec3::ZERO } else { self.minimum * world.unit },
             ignores_lights: self.ignores_lights,
-            two_sided: self.two_sided.unwrap_or(is_liquid || look.double_sided && !casts),
+            two_sided: self.two_sided.unwrap_or(is_liquid || look.double_sided),
             takes_dirt: self.takes_dirt,
         };
         let cut_out = look.stages.first().filter(|stage| stage.alpha_test.is_some());

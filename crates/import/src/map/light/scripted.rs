@@ -6,7 +6,9 @@ use embrasure_formats::shader_script::Directive;
 use glam::Vec3;
 
 /// The level in a script that leaves a colour as it is.
-const NEUTRAL: f32 = 64.0;
+const NEUTRAL: f32 = 128.0;
+/// Maps with such scripts have thousands of lights, and expect each to end at a quarter of a step.
+pub(super) const FAINTEST: f32 = 1.0 / 512.0;
 
 /// Whether a shader's line asks for light.
 pub(in crate::map) fn gives_light(directive: &Directive) -> bool {
@@ -32,7 +34,7 @@ pub(super) fn add(
                 hue(color) * number(0) / NEUTRAL,
                 Falloff::InverseSquare(1.0),
             );
-            let materials = vec![material];
+            let (lamp, materials) = (Lamp { faintest: FAINTEST, ..lamp }, vec![material]);
             let emitter = Emitter {
                 materials,
                 lamp,

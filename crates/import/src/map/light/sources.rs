@@ -137,7 +137,7 @@ impl<'a> World<'a> {
         if falloff == Falloff::Minimum {
             shine.angle_scale = 0.0;
         } else if self.is_quake3 && keys.text("delay").is_none() {
-            (shine.color, shine.angle_scale) = (shine.color * 2.0, 1.0);
+            shine.angle_scale = 1.0;
         }
         let mask = |key| keys.number(key).map(|mask| mask as i32 as u32);
         let channels = mask("_light_channel_mask").unwrap_or(1);
@@ -145,6 +145,8 @@ impl<'a> World<'a> {
             position: map_space::position(origin),
             shine,
             falloff,
+            core: 0.0,
+            faintest: if self.is_quake3 { super::scripted::FAINTEST } else { 0.0 },
             cone: aimed.or(aims.then_some(Vec3::Y)).map(|direction| Cone {
                 direction,
                 inner,
