@@ -13,6 +13,7 @@ use embrasure_scene::{Level, LevelData, Line, Sector, SectorData, SectorTexture,
 use glam::{IVec2, Vec2};
 use std::collections::{HashMap, HashSet};
 
+const MAX_TEXTURES: u32 = 4096;
 const TICS_PER_SECOND: f32 = 35.0;
 /// The game's shades go from black to full in 32 steps. A surface gains one for each time that its
 /// distance goes into 1,280 map units, and four for each 16 of its sector's light.
@@ -68,6 +69,9 @@ struct Textures<'a> {
 impl<'a> Textures<'a> {
     fn place(&mut self, name: &'a str, usage: Usage, scrolls: bool) -> Result<u32, Cause> {
         let place = *self.places.entry((name, usage, scrolls)).or_insert(self.list.len() as u32);
+        if place >= MAX_TEXTURES {
+            return Err(format!("it has more textures than the limit of {MAX_TEXTURES}").into());
+        }
         if place as usize == self.list.len() {
             let scroll = Vec2::X * f32::from(scrolls) * TICS_PER_SECOND / UNITS_PER_METRE;
             self.list.push(SectorTexture { scroll, ..self.art.texture(name, usage, self.report)? });

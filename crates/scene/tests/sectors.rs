@@ -174,7 +174,15 @@ fn a_door_stops_sight_only_while_it_is_shut_and_rays_need_no_triangles() {
 
 #[test]
 fn data_that_contradicts_itself_is_refused() {
-    let breaks: [fn(&mut SectorData); 6] = [
+    let breaks: [fn(&mut SectorData); 7] = [
+        |data| {
+            let first = data.lines[0];
+            let along = |n: i32| embrasure_scene::Line {
+                ends: [Vec2::new(n as f32 / 8.0, -1.0), first.ends[0]],
+                ..first
+            };
+            data.lines.extend((0..8000).map(along));
+        },
         |data| data.lines.clear(),
         |data| data.sectors.clear(),
         |data| data.textures.clear(),

@@ -5,6 +5,7 @@
 
 use super::partition::{Partition, Split};
 use super::{Line, SectorCell, SectorEdge, Side};
+use crate::{Invalid, require};
 use glam::{DVec2, IVec2, Vec2};
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
@@ -13,6 +14,9 @@ use std::ops::Range;
 const WELD: f32 = 1.0 / 2048.0;
 /// Metres. A narrower gap between walls is closed, and the floor runs on through a wider one.
 const LEAST_GAP: f32 = 1.0 / 8.0;
+
+/// The most spans that all lines together may cover.
+const MAX_COVERED: usize = 1 << 24;
 
 #[derive(Default)]
 struct Welder(HashMap<IVec2, Vec2>);
@@ -76,8 +80,8 @@ impl Edge {
 }
 
 /// The edges of all leaves, and each leaf's stretch of them.
-fn join(tree: &Partition, lines: &[Line]) -> (Vec<Edge>, Vec<Range<usize>>) {
-    let mut welder = Welder::default();
+fn join(tree: &Partition, lines: &[Line]) -> Result<(Vec<Edge>, Vec<Range<usize>>), Invalid> {
+    let (mut welder, mut covered) = (Welder::default(), 0);
     lines.iter().flat_map(|line| line.ends).for_each(|end| _ = welder.weld(end.into()));
     let mut seams: Vec<Seam> = tree.splits.iter().map(|_| Seam::default()).collect();
     let outlines = || {
@@ -98,6 +102,8 @@ fn join(tree: &Partition, lines: &[Line]) -> (Vec<Edge>, Vec<Range<usize>>) {
         seam.spans.resize(seam.corners.len(), Default::default());
         for stretch in &split.stretches {
             let (spans, way) = seam.between(split, stretch.ends.map(|end| welder.weld(end)));
+            covered += spans.size_hint().0;
+            require!(covered <= MAX_COVERED, "too many lines lie on top of each other");
             for (span, side) in spans.flat_map(|span| [(span, 0), (span, 1)]) {
                 // Where lines overlap, one that faces this way counts.
                 let known = &mut seam.spans[span][way ^ side].line;
@@ -126,7 +132,7 @@ fn join(tree: &Partition, lines: &[Line]) -> (Vec<Edge>, Vec<Range<usize>>) {
         }
         ranges.push(first..edges.len());
     }
-    (edges, ranges)
+    Ok((edges, ranges))
 }
 
 /// For each leaf, the sector that most of the lines around it face it with; none outside the level.
@@ -174,11 +180,10 @@ fn sectors_of_leaves(edges: &[Edge], leaves: &[Range<usize>], lines: &[Line]) ->
 }
 
 /// The cells, their edges, and the cell of each leaf.
-pub(super) fn build(
-    tree: &Partition,
-    lines: &[Line],
-) -> (Vec<SectorCell>, Vec<SectorEdge>, Vec<Option<u32>>) {
-    let (edges, leaves) = join(tree, lines);
+pub(super) type Built = (Vec<SectorCell>, Vec<SectorEdge>, Vec<Option<u32>>);
+
+pub(super) fn build(tree: &Partition, lines: &[Line]) -> Result<Built, Invalid> {
+    let (edges, leaves) = join(tree, lines)?;
     let (mut cells, mut places, mut count) = (Vec::new(), vec![None; edges.len()], 0);
     let mut add_cell = |(leaf, sector): (&Range<usize>, Option<u32>)| {
         let (sector, first) = (sector.filter(|_| !leaf.is_empty())?, count);
@@ -212,5 +217,5 @@ pub(super) fn build(
         })
     });
     let finished = finished.collect();
-    (cells, finished, cell_of_leaf)
+    Ok((cells, finished, cell_of_leaf))
 }

@@ -16,7 +16,7 @@ impl LevelData {
     pub fn from_sectors(data: SectorData) -> Result<Self, Invalid> {
         data.check()?;
         let partition = Partition::new(&data.lines)?;
-        let (cells, edges, cell_of_leaf) = cells::build(&partition, &data.lines);
+        let (cells, edges, cell_of_leaf) = cells::build(&partition, &data.lines)?;
         let mut cells_of_sector = vec![Vec::new(); data.sectors.len()];
         (0..)
             .zip(&cells)
