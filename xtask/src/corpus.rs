@@ -12,6 +12,9 @@ pub struct Corpus {
     /// OpenArena's baseoa folder
     #[arg(long, default_value = "/usr/share/games/openarena/baseoa")]
     pub openarena: PathBuf,
+    /// The folder of freedoom1.wad and freedoom2.wad
+    #[arg(long, default_value = "/usr/share/games/doom")]
+    pub freedoom: PathBuf,
 }
 
 /// A map that has reference results.
@@ -63,7 +66,7 @@ impl Corpus {
         Ok(serde_json::from_value(info["levels"].clone())?)
     }
 
-    /// Every BSP 29 and BSP2 file.
+    /// Every BSP file.
     pub fn quake_levels(&self) -> Result<Vec<PathBuf>> {
         let (mut found, mut folders) = (Vec::new(), vec![self.root.clone()]);
         while let Some(folder) = folders.pop() {
@@ -71,12 +74,7 @@ impl Corpus {
                 let path = entry?.path();
                 if path.is_dir() {
                     folders.push(path);
-                } else if path.extension().is_some_and(|end| end == "bsp")
-                    && matches!(
-                        std::fs::read(&path)?[..],
-                        [29, 0, 0, 0, ..] | [b'B', b'S', b'P', b'2', ..]
-                    )
-                {
+                } else if path.extension().is_some_and(|end| end == "bsp") {
                     found.push(path);
                 }
             }

@@ -9,25 +9,24 @@ use std::path::Path;
 /// Below this, a view is drawn again at other times, as the reference's clock is not known.
 const POOR: f64 = 0.8;
 
-/// The brightness of each pixel at 160x90, less their mean.
-fn brightness(path: &Path) -> Result<Vec<f64>> {
+/// The brightness of each pixel at 160x90.
+pub fn brightness(path: &Path) -> Result<Vec<f64>> {
     let small = image::open(path)?.thumbnail_exact(160, 90).into_rgb8();
-    let values = || {
-        small.pixels().map(|pixel| {
-            pixel
-                .0
-                .iter()
-                .zip([0.299, 0.587, 0.114])
-                .map(|(&c, weight)| f64::from(c) * weight)
-                .sum::<f64>()
-        })
+    let of_pixel = |pixel: &image::Rgb<u8>| {
+        pixel.0.iter().zip([0.299, 0.587, 0.114]).map(|(&c, weight)| f64::from(c) * weight).sum()
     };
-    let mean = values().sum::<f64>() / values().len() as f64;
-    Ok(values().map(|value| value - mean).collect())
+    Ok(small.pixels().map(of_pixel).collect())
 }
 
-fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let dot = |a: &[f64], b: &[f64]| {
+        let (mean_a, mean_b) = (mean(a), mean(b));
+        a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>()
+    };
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
 }
 

@@ -3,8 +3,10 @@
 mod compile_bench;
 mod corpus;
 mod culling_bench;
+mod doom;
 mod frame_bench;
 mod generated;
+mod light_bench;
 mod likeness;
 mod package;
 mod program;
@@ -33,6 +35,8 @@ enum Task {
     Bench(BenchArgs),
     /// Compare screenshots with ioquake3's
     Likeness(Corpus),
+    /// Compare screenshots with dsda-doom's
+    DoomLikeness(Corpus),
     /// Open, draw or compile every outside level, and check the answers
     Sweep {
         /// Which checks [default: all]
@@ -51,7 +55,7 @@ struct BenchArgs {
     /// A script that times ioquake3 [default: tools/ioquake3.py beside the corpus]
     #[arg(long, value_name = "SCRIPT")]
     ioquake3: Option<PathBuf>,
-    /// A folder with ericw-tools' qbsp and vis
+    /// A folder with ericw-tools' qbsp, vis and light
     #[arg(long, value_name = "FOLDER")]
     ericw_tools: Option<PathBuf>,
     /// The program in peers/bevy, built
@@ -69,6 +73,10 @@ enum Table {
     Compile,
     /// From saving a map to the new picture, beside ericw-tools
     Reload,
+    /// Baking, and the whole compile, beside ericw-tools
+    Light,
+    /// How much baked light looks like ericw-tools'
+    LightLikeness,
     /// Portal flow beside PVS culling
     Culling,
     /// Up to a million objects beside Bevy, and level of detail
@@ -79,6 +87,8 @@ enum Table {
     Transparency,
     /// Generated mazes of growing size
     Scale,
+    /// The ray caster beside the rasteriser
+    Rays,
 }
 
 fn demo() -> Result<()> {
@@ -138,12 +148,15 @@ fn bench(args: &BenchArgs) -> Result<()> {
         Table::Frames => frame_bench::run(&program, &args.corpus, args.ioquake3.as_deref()),
         Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
         Table::Reload => reload_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
+        Table::Light => light_bench::speed(&program, &args.corpus, args.ericw_tools.as_deref()),
+        Table::LightLikeness => light_bench::likeness(&program, &args.corpus),
         Table::Culling => culling_bench::run(&program, &args.corpus),
         Table::Objects => scenes(args, &["memory", "objects", "cubes", "lod"], None),
         Table::Lights => {
             scenes(args, &["lights"], args.corpus.maps()?.first().map(|map| &*map.path))
         }
         Table::Transparency => scenes(args, &["transparency"], None),
+        Table::Rays => doom::bench(&program, &args.corpus),
         Table::Scale => generated::run(&program),
     })
 }
@@ -160,6 +173,7 @@ fn main() -> Result<()> {
         }
         Task::Package => package::check(),
         Task::Bench(args) => bench(&args),
+        Task::DoomLikeness(corpus) => doom::likeness(&Program::build()?, &corpus),
         Task::Likeness(corpus) => likeness::run(&Program::build()?, &corpus),
         Task::Sweep { checks, corpus } => sweep::run(&Program::build()?, &corpus, &checks),
     }

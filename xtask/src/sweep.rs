@@ -10,12 +10,14 @@ use std::ffi::OsString;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Check {
-    /// Every OpenArena and Quake level opens and draws something
+    /// Every OpenArena level and BSP file opens and draws something
     Draw,
     /// Every map compiles sealed, answers its samples and has a tight PVS
     Compile,
     /// Culling does not change the picture in any map or level
     Verify,
+    /// Freedoom's levels look alike by triangles and by rays, with no holes
+    Doom,
 }
 
 /// The arguments that name each OpenArena level.
@@ -118,6 +120,7 @@ pub fn run(program: &Program, corpus: &Corpus, checks: &[Check]) -> Result<()> {
             Check::Draw => draw(program, corpus),
             Check::Compile => compile(program, corpus),
             Check::Verify => verify(program, corpus),
+            Check::Doom => crate::doom::sweep(program, corpus),
         },
     )
 }
