@@ -14,6 +14,8 @@ pub struct Gui {
     /// Every change to a texture since it was last set whole, from which a new renderer starts.
     images: Vec<(egui::TextureId, egui::epaint::ImageDelta)>,
     uploaded: usize,
+    /// Pixels to a point, as last announced.
+    scale: Option<f64>,
     shapes: Vec<egui::ClippedPrimitive>,
 }
 
@@ -34,6 +36,9 @@ impl Gui {
         });
         let is_typing = self.context.egui_wants_keyboard_input();
         for event in &input.events {
+            if let WindowEvent::ScaleFactorChanged { scale_factor, .. } = event {
+                self.scale = Some(*scale_factor);
+            }
             let is_ours = match event {
                 WindowEvent::KeyboardInput { .. } => is_typing,
                 WindowEvent::MouseInput { .. } | WindowEvent::CursorMoved { .. } => {
@@ -45,6 +50,9 @@ impl Gui {
                 _ = state.on_window_event(window, event);
             }
         }
+        // On X11 the window goes on reporting its old scale after a change of the desktop's setting.
+        self.context
+            .set_zoom_factor(self.scale.map_or(1.0, |scale| scale / window.scale_factor()) as f32);
         if is_typing {
             input.forget_keys();
         }
