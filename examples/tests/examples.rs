@@ -37,7 +37,7 @@ macro_rules! snapshots {
     };
 }
 
-snapshots!(window, screenshot, host_pass, egui_app, dungeon, split_screen, game);
+snapshots!(window, screenshot, host_pass, egui_app, dungeon, split_screen, game, maze);
 
 #[test]
 fn the_players_whom_the_server_withholds_would_not_show_in_any_picture() {

@@ -1,7 +1,7 @@
 //! Doors that open for whoever comes near.
 
-use crate::{Aabb, Bvh, Entity, ObjectId, Scene, map_space};
-use glam::{Affine3A, Quat, Vec3};
+use crate::{Aabb, Bvh, Entity, Gate, Level, ObjectId, Scene, map_space};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 
 #[derive(Debug, Clone)]
 struct Door {
@@ -15,7 +15,46 @@ struct Door {
     openness: f32,
 }
 
-/// Moves a level's `func_door…` objects. A door's gate follows it without being told.
+/// A sector that starts shut.
+#[derive(Debug, Clone)]
+struct SectorDoor {
+    sector: u32,
+    /// Its floor and ceiling when it is shut, and when it is open.
+    heights: [Vec2; 2],
+    bounds: Aabb,
+    openness: f32,
+}
+
+/// Each opens as far as the nearest floor below it and the nearest ceiling above it.
+fn sector_doors(level: &Level) -> Vec<SectorDoor> {
+    let Some(map) = &level.sectors else { return Vec::new() };
+    let door = |gate: &Gate| {
+        let sector = *map.movers().get(*gate.doors.first()? as usize)?;
+        let (shut, [lowest, highest]) =
+            (map.sectors[sector as usize].heights, map.sectors[sector as usize].travel?);
+        let around = || {
+            map.edges_of(sector)
+                .filter_map(|edge| map.sector_behind(edge))
+                .map(|other| map.sectors[other as usize].heights)
+        };
+        let open = || around().filter(|[floor, ceiling]| floor < ceiling);
+        let ceiling = open().map(|[_, ceiling]| ceiling).fold(highest, f32::min).max(shut[1]);
+        let floor = if ceiling > shut[1] {
+            shut[0]
+        } else {
+            open().map(|[floor, _]| floor).fold(lowest, f32::max).min(shut[0])
+        };
+        Some(SectorDoor {
+            sector,
+            heights: [shut.into(), Vec2::new(floor, ceiling)],
+            bounds: gate.bounds,
+            openness: 0.0,
+        })
+    };
+    level.gates.iter().filter_map(door).collect()
+}
+
+/// Moves a level's `func_door…` objects, and its sectors that start shut. A door's gate follows it without being told.
 #[derive(Debug, Clone)]
 pub struct Doors {
     /// Metres from a door within which it opens.
@@ -23,6 +62,7 @@ pub struct Doors {
     /// Seconds that it takes to open or shut.
     pub seconds: f32,
     doors: Vec<Door>,
+    sectors: Vec<SectorDoor>,
 }
 
 /// By the keys that editors document: `angle` (-1 is up, -2 down) or `angles`, `lip` and `distance`.
@@ -69,16 +109,32 @@ impl Doors {
             let touching = index.touching(door.group.grown(1.0 / 64.0));
             door.group = touching.fold(door.group, |all, other| all.union(boxes[other as usize]));
         }
-        Self { reach: 2.5, seconds: 0.4, doors }
+        Self {
+            reach: 2.5,
+            seconds: 0.4,
+            doors,
+            sectors: scene.level().map(sector_doors).unwrap_or_default(),
+        }
     }
 
     /// Opens the doors that are near any of these places for `seconds`, and shuts the others.
     pub fn update(&mut self, scene: &mut Scene, visitors: &[Vec3], seconds: f32) {
         let step = (seconds / self.seconds).min(1.0);
+        let moved = |bounds: Aabb, openness: &mut f32| {
+            let opens = visitors.iter().any(|&place| bounds.distance(place) < self.reach);
+            let new = (*openness + if opens { step } else { -step }).clamp(0.0, 1.0);
+            (new != std::mem::replace(openness, new)).then_some(new)
+        };
+        for door in &mut self.sectors {
+            if let Some(openness) = moved(door.bounds, &mut door.openness) {
+                let [shut, open] = door.heights;
+                let heights =
+                    (shut + (open - shut) * openness).clamp(shut.min(open), shut.max(open));
+                _ = scene.set_sector_heights(door.sector, heights.into());
+            }
+        }
         for door in &mut self.doors {
-            let opens = visitors.iter().any(|&place| door.group.distance(place) < self.reach);
-            let openness = (door.openness + if opens { step } else { -step }).clamp(0.0, 1.0);
-            if openness != std::mem::replace(&mut door.openness, openness) {
+            if let Some(openness) = moved(door.group, &mut door.openness) {
                 let turn = Affine3A::from_quat(Quat::IDENTITY.slerp(door.turn, openness));
                 let moved = Affine3A::from_translation(door.travel * openness) * door.shut * turn;
                 // Its gate shuts only if it is exactly in place. A door that was removed stays so.

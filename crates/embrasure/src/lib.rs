@@ -62,5 +62,10 @@ pub use embrasure_compile as compile;
 
 /// Compiles and runs the code in the manual.
 #[cfg(all(doctest, feature = "window", feature = "import"))]
+#[doc = include_str!("../../../docs/baked-light.md")]
+#[doc = include_str!("../../../docs/effects.md")]
+#[doc = include_str!("../../../docs/lights.md")]
+#[doc = include_str!("../../../docs/models.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/ray-caster.md")]
 struct Manual;

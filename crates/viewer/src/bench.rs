@@ -78,7 +78,7 @@ impl Bench {
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     let (mut subject, picture) = (source::load(&args.source)?, &args.picture);
-    let view = subject.view(picture);
+    let view = subject.view(picture)?;
     let Subject { level, mut scene, report, .. } = subject;
     let stops = level.starts.iter().filter(|_| !picture.camera.is_given());
     let tour = stops.map(|start| start.camera()).collect();

@@ -176,6 +176,9 @@ pub struct VerifyArgs {
     /// Check the view from each player start instead
     #[arg(long, conflicts_with = "views")]
     pub starts: bool,
+    /// Compare the ray caster with the rasteriser instead, at each start and at level views
+    #[arg(long, conflicts_with = "starts")]
+    pub renderers: bool,
     /// Where the worst pair of pictures goes if any differ
     #[arg(short, long, value_name = "FOLDER", default_value = ".")]
     pub output: PathBuf,

@@ -3,7 +3,7 @@
 use crate::output::rounded;
 use crate::source::Subject;
 use embrasure::glam::{Vec2, Vec3};
-use embrasure::{Camera, Entity, Lens, ObjectId, Pick, map_space};
+use embrasure::{Entity, ObjectId, Pick, map_space};
 use serde_json::{Value, json};
 
 pub struct Picked {
@@ -26,8 +26,14 @@ fn entity_of(Subject { level, scene, .. }: &Subject, id: Option<ObjectId>) -> Op
 }
 
 /// `pixel` is counted from the top left corner of a picture of `size`.
-pub fn at(subject: &Subject, camera: &Camera, size: [u32; 2], pixel: Vec2) -> Option<Picked> {
-    let pick = embrasure::pick(&subject.scene, camera.eye, Lens::new(camera, size).ray(pixel))?;
+pub fn at(
+    subject: &Subject,
+    view: &embrasure::View,
+    size: [u32; 2],
+    pixel: Vec2,
+) -> Option<Picked> {
+    let lens = view.options.renderer.lens(&subject.scene, &view.camera, size);
+    let pick = embrasure::pick(&subject.scene, lens.eye, lens.ray(pixel))?;
     let Pick { id, position, ref object, ref face, .. } = pick;
     let material = &object.model.materials()[face.material as usize];
     let textures = material

@@ -16,10 +16,9 @@ pub fn run(args: &ShotArgs) -> Result<()> {
     let (mut subject, mut headless) = (loaded?, headless?);
 
     let (size, techniques) = (args.picture.size, &args.picture.techniques);
-    let mut view = subject.view(&args.picture);
+    let mut view = subject.view(&args.picture)?;
     techniques.set_quality(&mut headless.renderer)?;
-    let picked =
-        args.pick.map(|pixel| pick::at(&subject, &view.camera, size, Vec2::from(pixel) + 0.5));
+    let picked = args.pick.map(|pixel| pick::at(&subject, &view, size, Vec2::from(pixel) + 0.5));
     let overlay =
         Overlay { show: &techniques.show, picked: picked.as_ref().and_then(Option::as_ref) };
     let (picture, drawn) = headless.capture(&subject.scene, size, |canvas| {

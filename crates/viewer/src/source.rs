@@ -1,5 +1,6 @@
 //! Opens what the command line names.
 
+use crate::cli::techniques::Method;
 use crate::cli::{BuildArgs, PictureArgs, SourceArgs};
 use crate::{output, progress};
 use anyhow::{Result, ensure};
@@ -92,13 +93,24 @@ impl Subject {
         Ok(Self { leak: leak.collect(), ..map.level().map_err(anyhow::Error::from_boxed)?.into() })
     }
 
+    pub fn check_ray_caster(&self) -> Result<()> {
+        ensure!(
+            self.level.sectors.is_some(),
+            "the ray caster needs a 2D form, as Doom levels have, and this level has none"
+        );
+        Ok(())
+    }
+
     /// Sets the scene up as the options ask, and returns their view of it.
-    pub fn view(&mut self, args: &PictureArgs) -> View {
+    pub fn view(&mut self, args: &PictureArgs) -> Result<View> {
+        if args.techniques.renderer == Method::Raycast {
+            self.check_ray_caster()?;
+        }
         self.scene.set_time(args.time);
         let mut view = View::new(args.camera.camera(&self.level, args.size, args.time));
         view.frozen = args.camera.frozen(self.level.space, view.camera);
         args.techniques.apply(&mut self.scene, &mut view);
-        view
+        Ok(view)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cameras;
 mod invisible_walls;
+mod renderers;
 
 use crate::cli::{VerifyArgs, camera_options};
 use crate::output;
@@ -19,8 +20,11 @@ const ALLOWED_SHARE: f32 = 0.0002;
 const ALLOWED_ERROR: u8 = 2;
 
 pub fn run(args: &VerifyArgs) -> Result<()> {
+    if args.renderers {
+        return renderers::run(args);
+    }
     let mut subject = source::load(&args.source)?;
-    let mut settings = subject.view(&args.picture);
+    let mut settings = subject.view(&args.picture)?;
     let Subject { level, scene, report, .. } = subject;
     let (given, mut picker) = (settings.camera, Picker::new(&level, args.seed));
     let options = |camera: &Camera| camera_options(camera, level.space, 4);

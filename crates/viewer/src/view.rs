@@ -79,7 +79,7 @@ impl Viewer {
         };
         let Arrival { mut subject, stage, source, levels } = first;
         output::warn(&subject.report);
-        let view = subject.view(&args.picture);
+        let view = subject.view(&args.picture)?;
         let mut techniques = args.picture.techniques.clone();
         techniques.show.extend((!techniques.show.contains(&Show::Leak)).then_some(Show::Leak));
         Ok(Self {
@@ -168,7 +168,7 @@ impl Viewer {
         } else if input.clicked.contains(&MouseButton::Left) {
             let middle = embrasure::glam::UVec2::from(size).as_vec2() / 2.0;
             let pixel = if input.captures_mouse { middle } else { input.pointer + 0.5 };
-            self.picked = pick::at(&self.subject, &self.view.camera, size, pixel);
+            self.picked = pick::at(&self.subject, &self.view, size, pixel);
             self.picked.iter().for_each(|picked| output::note("picked", &picked.facts));
         }
         for event in &input.events {

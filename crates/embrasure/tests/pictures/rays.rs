@@ -199,3 +199,15 @@ fn both_renderers_agree_in_random_lit_and_foggy_worlds() {
         }
     }
 }
+
+#[test]
+fn a_sector_that_starts_shut_opens_for_a_visitor() {
+    let mut data = hall();
+    data.sectors[1].heights = [0.0; 2];
+    let mut scene = scene(data);
+    let mut doors = Doors::new(&scene);
+    for (x, heights) in [(2.0, [0.0, 2.0]), (15.0, [0.0, 0.0])] {
+        doors.update(&mut scene, &[Vec3::new(x, 1.0, 2.0)], 1.0);
+        assert_eq!(scene.sector_heights().unwrap()[1], heights);
+    }
+}

@@ -8,6 +8,9 @@ use embrasure::{Culling, Display, Quality, Renderer, Scene, View, ViewOptions};
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Techniques")]
 pub struct Techniques {
+    /// What draws the level; rays need a Doom level
+    #[arg(long, value_enum, default_value_t)]
+    pub renderer: Method,
     /// How to leave out what cannot be seen
     #[arg(long, value_enum, default_value_t)]
     pub cull: Cull,
@@ -42,6 +45,13 @@ pub enum Switch {
     #[default]
     On,
     Off,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Method {
+    #[default]
+    Raster,
+    Raycast,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -134,6 +144,10 @@ impl Techniques {
                 Shadows::Maps => embrasure::Shadows::Maps,
                 Shadows::Off => embrasure::Shadows::Off,
             },
+            renderer: match self.renderer {
+                Method::Raster => embrasure::LevelRenderer::Raster,
+                Method::Raycast => embrasure::LevelRenderer::RayCast,
+            },
             exposure: self.exposure,
             display: self.show.iter().rev().find_map(|show| show.display()).unwrap_or_default(),
             ..view.options
@@ -161,9 +175,10 @@ impl Techniques {
         self.show.extend((!was_on).then_some(view));
     }
 
-    fn written(&self) -> [(&'static str, String); 9] {
+    fn written(&self) -> [(&'static str, String); 10] {
         let count = |count: Option<u16>| count.map(|count| count.to_string()).unwrap_or_default();
         [
+            ("renderer", name(&self.renderer)),
             ("cull", name(&self.cull)),
             ("index", name(&self.index)),
             ("lod", name(&self.lod)),

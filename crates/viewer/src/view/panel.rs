@@ -72,6 +72,9 @@ impl Viewer {
 
     fn technique_switches(&mut self, ui: &mut Ui, renderer: &Renderer) {
         let (techniques, quality) = (&mut self.techniques, renderer.quality());
+        if self.subject.level.sectors.is_some() {
+            option(ui, "Renderer", &mut techniques.renderer);
+        }
         option(ui, "Culling", &mut techniques.cull);
         option(ui, "Index", &mut techniques.index);
         option(ui, "Level of detail", &mut techniques.lod);
