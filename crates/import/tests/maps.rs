@@ -485,6 +485,38 @@ fn a_version_1_level_file_opens_whole() {
         level.model.textures().iter().map(|texture| texture.width()).collect::<Vec<_>>(),
         [16, 4]
     );
+    let [steady, flickering] = [0, 5].map(|style| light::floor(&level, 128.0, style));
+    assert_eq!((steady, flickering), ([25; 3], [86; 3]));
+    assert!(level.light_at(at(128.0, 128.0, 64.0)).unwrap().direction.y > 0.95);
+}
+
+#[test]
+fn a_level_file_holds_its_models_sky_and_fog() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = [("classname", "misc_model"), ("model", "rock.obj"), ("origin", "99 99 9")];
+    let map = room(&block("mist"), &entity(&model, "")).replacen(
+        "\"worldspawn\"",
+        "\"worldspawn\"\n\"sky\" \"dawn\"",
+        1,
+    );
+    let script = "textures/mist\n{\nsurfaceparm fog\nfogparms ( 1 0 0 ) 256\n}";
+    std::fs::create_dir(folder.path().join("scripts")).unwrap();
+    for (name, bytes) in [
+        ("a.map", map.into_bytes()),
+        ("wall.png", png(8, 8)),
+        ("dawn.png", png(8, 4)),
+        ("scripts/a.shader", script.into()),
+        ("rock.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".into()),
+    ] {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let [source, saved] = ["a.map", "a.emb"].map(|name| folder.path().join(name));
+    compile_map(source, &LoadOptions::default()).unwrap().save(&saved).unwrap();
+    let Loaded { level, report } = open_level_file(&std::fs::read(saved).unwrap()).unwrap();
+    assert_eq!(report.warnings, [""; 0]);
+    assert!(level.actors.len() == 1 && level.environment.sky.is_some());
+    assert_eq!(level.contents(at(80.0, 80.0, 80.0)), Contents::Empty);
+    assert_eq!(embrasure_scene::Scene::new(level).environment.fog_volumes.len(), 1);
 }
 
 #[test]

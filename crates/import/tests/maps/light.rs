@@ -29,7 +29,7 @@ fn floor_vertex(level: &Level, x: f32) -> Vertex {
 }
 
 /// The texel of the floor that is `x` units along the middle of the room.
-fn floor(level: &Level, x: f32, style: u8) -> [u8; 3] {
+pub fn floor(level: &Level, x: f32, style: u8) -> [u8; 3] {
     let vertex = floor_vertex(level, x);
     let slot = vertex.styles.iter().position(|&own| own == style).unwrap();
     let uv = vertex.lightmap_uv + Vec2::X * vertex.style_step * slot as f32;
