@@ -1,6 +1,6 @@
 //! Packs lightmaps into one texture.
 
-use embrasure_scene::{Invalid, Texture};
+use embrasure_scene::{Invalid, Texture, pack_rectangles};
 use glam::{UVec2, Vec2};
 
 /// Rectangles of light, side by side.
@@ -15,31 +15,12 @@ pub struct Atlas {
 impl Atlas {
     /// Lays the rectangles out on shelves, tallest first. It starts black.
     pub fn new(sizes: &[UVec2]) -> Result<Self, Invalid> {
-        let area: u64 = sizes.iter().map(|size| u64::from(size.x) * u64::from(size.y)).sum();
-        let widest = sizes.iter().map(|size| size.x).max().unwrap_or(1);
-        let width = (area.isqrt().max(widest.into()).next_power_of_two())
-            .min(Texture::MAX_SIZE.into()) as u32;
-        let mut order: Vec<usize> = (0..sizes.len()).collect();
-        order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].y));
-
-        let (mut corners, mut next, mut height) = (vec![UVec2::ZERO; sizes.len()], UVec2::ZERO, 1);
-        for index in order {
-            if next.x + sizes[index].x > width {
-                next = UVec2::new(0, height);
-            }
-            corners[index] = next;
-            next.x += sizes[index].x;
-            height = height.max(next.y + sizes[index].y);
-            if next.x.max(height) > Texture::MAX_SIZE {
-                let most = Texture::MAX_SIZE;
-                return Err(Invalid(format!("its lightmaps do not fit in {most}x{most} texels")));
-            }
+        let (size, corners) = pack_rectangles(sizes);
+        if size.max_element() > Texture::MAX_SIZE {
+            let most = Texture::MAX_SIZE;
+            return Err(Invalid(format!("its lightmaps do not fit in {most}x{most} texels")));
         }
-        Ok(Self {
-            size: UVec2::new(width, height),
-            corners,
-            pixels: vec![[0, 0, 0, 255]; (width * height) as usize],
-        })
+        Ok(Self { size, corners, pixels: vec![[0, 0, 0, 255]; size.element_product() as usize] })
     }
 
     /// Fills rows of `width` texels in a rectangle, starting `left` texels in.

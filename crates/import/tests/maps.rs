@@ -486,7 +486,8 @@ fn a_version_1_level_file_opens_whole() {
         [16, 4]
     );
     let [steady, flickering] = [0, 5].map(|style| light::floor(&level, 128.0, style));
-    assert_eq!((steady, flickering), ([25; 3], [86; 3]));
+    // The light gives 86 right below it, but this texel is the mean over 128 units.
+    assert_eq!((steady, flickering), ([25; 3], [78; 3]));
     assert!(level.light_at(at(128.0, 128.0, 64.0)).unwrap().direction.y > 0.95);
 }
 
