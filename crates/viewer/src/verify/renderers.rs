@@ -7,7 +7,7 @@ use crate::source::{self, Subject};
 use anyhow::{Result, ensure};
 use embrasure::glam::Vec4;
 use embrasure::image::{RgbaImage, imageops};
-use embrasure::{Camera, Headless, LevelRenderer, Scene, Start};
+use embrasure::{Camera, Headless, LevelRenderer, Scene, Shape, Start};
 use serde_json::json;
 
 const LEAST_CORRELATION: f64 = 0.95;
@@ -60,8 +60,13 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
 
     // A sheared picture is not meant to match a tilted one, so the views are level.
     let (given, mut picker) = (settings.camera, Picker::new(&level, args.seed));
-    let random = (0..args.views)
+    // Triangles are cut off at the near plane, so a camera that touches a wall looks through it.
+    let is_clear =
+        |any: &Camera| scene.trace(Shape::Sphere(any.near * 2.0), any.eye, any.eye).is_none();
+    let random = (0..args.views.saturating_mul(4))
         .map(|_| picker.camera(0, given))
+        .filter(is_clear)
+        .take(args.views as usize)
         .map(|any| Start { eye: any.eye, yaw: any.angles().1 });
     let places = level
         .starts
@@ -71,6 +76,8 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
         .map(|place| Camera { fov: given.fov, ..place.camera() });
     let cameras: Vec<_> =
         if args.picture.camera.is_given() { vec![given] } else { places.collect() };
+
+    ensure!(!cameras.is_empty(), "the level has no open space to look from");
 
     let mut headless = Headless::new()?;
     args.picture.techniques.set_quality(&mut headless.renderer)?;
