@@ -12,7 +12,7 @@ const FEWEST_TRIANGLES: usize = 96;
 const STEP: f32 = 0.4;
 /// For the numbers of a vertex from its normal to its colour: the share of the face's size that a
 /// change by 1 counts as.
-const WEIGHTS: [f32; 11] = [0.04, 0.04, 0.04, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1];
+const WEIGHTS: [f32; 11] = [0.2, 0.2, 0.2, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1];
 
 /// The model with coarser stand-ins for each of its detailed parts that has none. Loaded models have
 /// them already.
@@ -45,11 +45,12 @@ fn simplified(face: &Face, options: SimplifyOptions) -> (Face, f32) {
         size_of_val(&WEIGHTS),
         &unlocked,
         wanted,
-        0.1,
+        0.25,
         options,
         Some(&mut error),
     );
-    (reindexed(face, indices), error * meshopt::simplify_scale(&positions))
+    // The library gives a root mean square, and the worst place is about twice as far off.
+    (reindexed(face, indices), 2.0 * error * meshopt::simplify_scale(&positions))
 }
 
 /// Each level's faces and error.
