@@ -31,7 +31,7 @@ fn check_draws(program: &Path, arguments: &[&str]) -> Result<()> {
 }
 
 pub fn check() -> Result<()> {
-    system::install(system::driver())?;
+    system::install(&[system::CPP_COMPILER, system::driver()].concat())?;
     let (target, scratch, crates) =
         (target_folder()?.join("packaged"), tempfile::tempdir()?, published()?);
     // The builds share their dependencies, and none is optimised.

@@ -6,6 +6,8 @@ use std::io::BufRead;
 use std::process::{Command, Stdio};
 
 const SOFTWARE_DRIVER: &[&str] = &["libvulkan1", "mesa-vulkan-drivers"];
+/// For the library that simplifies models.
+pub const CPP_COMPILER: &[&str] = &["g++"];
 /// Mesa's OpenGL, which needs no GPU either.
 const OPENGL: &[&str] = &["libegl1", "libegl-mesa0", "libgl1-mesa-dri"];
 /// What winit loads at run time on X11.
@@ -51,7 +53,7 @@ pub fn install(packages: &[&str]) -> Result<()> {
 }
 
 pub fn install_for_tests() -> Result<()> {
-    install(&[driver(), OPENGL, WINDOW, VIRTUAL_DISPLAY, &["xdotool"]].concat())?;
+    install(&[CPP_COMPILER, driver(), OPENGL, WINDOW, VIRTUAL_DISPLAY, &["xdotool"]].concat())?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !cargo().args([command, "--version"]).output()?.status.success() {
             eprintln!("Installing with rustup: {component}");
