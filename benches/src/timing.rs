@@ -73,7 +73,7 @@ impl Bench {
         let Some(folder) = &self.pictures else { return Ok(()) };
         Ok(screenshot::save(
             &self.headless.shot(scene, view, SIZE)?,
-            &folder.join(format!("{name}.png")),
+            folder.join(format!("{name}.png")),
         )?)
     }
 }

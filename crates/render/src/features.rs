@@ -79,7 +79,7 @@ impl Features {
         }
         match lists.options.display {
             Display::Normal => all,
-            Display::Light => all - Self::OF_AIR | Self::SHOW_LIGHT,
+            Display::Light => (all - Self::OF_AIR) | Self::SHOW_LIGHT,
             Display::Depth => Self::SHOW_DEPTH,
             Display::Overdraw => Self::SHOW_OVERDRAW,
             Display::Lod => Self::SHOW_LOD,

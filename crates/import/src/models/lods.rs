@@ -85,7 +85,7 @@ fn levels(faces: &[&Face]) -> Vec<(Vec<Face>, f32)> {
 pub(super) fn added(mut data: ModelData) -> ModelData {
     let mut parts: BTreeMap<u32, Vec<&Face>> = BTreeMap::new();
     data.faces.iter().for_each(|face| parts.entry(face.part).or_default().push(face));
-    let mut next = parts.last_key_value().map_or(0, |(part, _)| part.saturating_add(1));
+    let first = parts.last_key_value().map_or(0, |(part, _)| part.saturating_add(1));
     data.lods
         .iter()
         .flat_map(|lod| [lod.part, lod.stand_in])
@@ -101,12 +101,9 @@ pub(super) fn added(mut data: ModelData) -> ModelData {
     let generated: Vec<_> = suitable
         .flat_map_iter(|(part, faces)| levels(&faces).into_iter().map(move |level| (part, level)))
         .collect();
-    for (part, (faces, error)) in
-        generated.into_iter().take(Model::MAX_PARTS.saturating_sub(next) as usize)
-    {
+    for (next, (part, (faces, error))) in (first..Model::MAX_PARTS).zip(generated) {
         data.faces.extend(faces.into_iter().map(|face| Face { part: next, ..face }));
         data.lods.push(Lod { part, stand_in: next, error });
-        next += 1;
     }
     data
 }
