@@ -86,8 +86,9 @@ struct Frame {
     // The side of a texel on a page of shadow maps.
     shadow_texel: f32,
     shadow_count: u32,
-    // The first of them, where it is quicker to read.
+    // Copies of the first of each, as a software driver reads storage ten times slower.
     sun: Light,
+    first_fog: array<FogVolume, 2>,
     shadows: array<Shadow, 9>,
     object_shadows: array<ObjectShadow, 12>,
     tiles: array<Tile, 72>,
@@ -157,6 +158,8 @@ struct BatchState {
 @group(0) @binding(11) var probes: texture_cube_array<f32>;
 @group(0) @binding(12) var shadow_sampler: sampler_comparison;
 @group(0) @binding(13) var probe_sampler: sampler;
+// The start of `lights`, where it is quicker to read.
+@group(0) @binding(14) var<uniform> first_lights: array<Light, 800>;
 
 @group(1) @binding(0) var<uniform> batch: BatchState;
 @group(1) @binding(1) var lightmap: texture_2d<f32>;

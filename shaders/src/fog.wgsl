@@ -11,6 +11,19 @@ fn fogged(clear: Stack, color: vec3f, share: f32) -> Stack {
     return stack;
 }
 
+fn through_fog(clear: Stack, volume: FogVolume, position: vec3f) -> Stack {
+    let per_metre = 1.0 / select(position, vec3f(1e-20), position == vec3f(0.0));
+    let first = min(volume.low * per_metre, volume.high * per_metre);
+    let last = max(volume.low * per_metre, volume.high * per_metre);
+#if BACKDROP
+    let end = min(last.x, min(last.y, last.z));
+#else
+    let end = min(min(last.x, 1.0), min(last.y, last.z));
+#endif
+    let metres = (end - max(max(first.x, 0.0), max(first.y, first.z))) * length(position);
+    return fogged(clear, volume.color, sqrt(saturate(metres * volume.inverse_depth)));
+}
+
 fn shade(s: Surface, front: bool) -> Stack {
     var stack = stack_stages(s, front);
 #if TRANSPARENT
@@ -29,24 +42,15 @@ fn shade(s: Surface, front: bool) -> Stack {
     stack.added *= opacity;
     stack.kept = mix(vec3f(1.0), stack.kept, opacity);
 #endif
-#if FOG_VOLUMES
-    let per_metre = 1.0 / select(s.relative, vec3f(1e-20), s.relative == vec3f(0.0));
-    var i = 0u;
-    loop {
-        let volume = fog_volumes[i];
-        let first = min(volume.low * per_metre, volume.high * per_metre);
-        let last = max(volume.low * per_metre, volume.high * per_metre);
-#if BACKDROP
-        let end = min(last.x, min(last.y, last.z));
-#else
-        let end = min(min(last.x, 1.0), min(last.y, last.z));
+#if FOG_VOLUME
+    stack = through_fog(stack, frame.first_fog[0], s.relative);
 #endif
-        let metres = (end - max(max(first.x, 0.0), max(first.y, first.z))) * length(s.relative);
-        stack = fogged(stack, volume.color, sqrt(saturate(metres * volume.inverse_depth)));
-        continuing {
-            i++;
-            break if i >= frame.fog_volumes;
-        }
+#if SECOND_FOG_VOLUME
+    stack = through_fog(stack, frame.first_fog[1], s.relative);
+#endif
+#if MORE_FOG_VOLUMES
+    for (var i = 2u; i < frame.fog_volumes; i++) {
+        stack = through_fog(stack, fog_volumes[i], s.relative);
     }
 #endif
 #if FOG

@@ -18,6 +18,14 @@ struct Shine {
     specular: vec3f,
 }
 
+fn light_at(place: u32) -> Light {
+#if MANY_LIGHTS
+    return lights[place];
+#else
+    return first_lights[place];
+#endif
+}
+
 fn point_of(s: Surface, front: bool) -> Point {
 #if FACES_CAMERA
     let normal = s.normal.xyz;
@@ -70,7 +78,9 @@ fn local_phong(light: Light, p: Point) -> vec2f {
     let squared = max(dot(offset, offset), 1e-12);
     let to_light = offset * inverseSqrt(squared);
     var fade = saturate(1.0 - squared * light.inverse_square_range);
+#if SPOTS
     fade *= saturate(dot(light.cone, vec4f(to_light, 1.0)));
+#endif
 #if ROOMS
     fade *= f32(all(p.position >= light.reach_min) && all(p.position <= light.reach_max));
 #endif
@@ -102,7 +112,7 @@ fn lit_vertex(unlit: Surface) -> Surface {
     var sum = Shine();
     var shadowed: array<vec2f, 8>;
     for (var i = 0u; i < frame.lights; i++) {
-        let light = lights[i];
+        let light = light_at(i);
         let strength = select(local_phong(light, p), phong(light.position, p), i < frame.suns);
         if light.shadow < 8u {
             shadowed[light.shadow] = strength;
@@ -128,7 +138,7 @@ fn shine_on(s: Surface, p: Point) -> Shine {
         let pair = pairs[i / 2u];
         let is_sun = frame.shadows[i].source.w == 0.0;
         let share = select(local_share(i, p, mask), sun_share(i, p, mask), is_sun);
-        sum = plus(sum, lights[frame.shadows[i].light].color, select(pair.xy, pair.zw, i % 2u == 1u) * share);
+        sum = plus(sum, light_at(frame.shadows[i].light).color, select(pair.xy, pair.zw, i % 2u == 1u) * share);
     }
 #endif
     return sum;
@@ -146,7 +156,7 @@ fn shine_on(s: Surface, p: Point) -> Shine {
 #endif
 #if SUNS
     for (var i = 1u; i < frame.suns; i++) {
-        sum = plus_sun(sum, lights[i], p, mask);
+        sum = plus_sun(sum, light_at(i), p, mask);
     }
 #endif
 #if LIGHTS
@@ -156,7 +166,7 @@ fn shine_on(s: Surface, p: Point) -> Shine {
     // Tested at the bottom, as a software driver would run the body once more to leave at the top.
     loop {
         if next < end {
-            let light = lights[cluster_lights[next]];
+            let light = light_at(cluster_lights[next]);
             sum = plus(sum, light.color, local_phong(light, p) * local_share(light.shadow, p, mask));
         }
         continuing {

@@ -67,7 +67,11 @@ fn next_frame(layers: vec2u, stage: u32, offset: u32) -> vec2u {
 
 @vertex
 fn vertex(v: Vertex) -> Surface {
+#if WORLD
+    let object = Object(array(vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0)), 0u, 0u, vec2u(0u));
+#else
     let object = objects[v.instance & 0xffffffu];
+#endif
     let rows = mat3x3f(object.rows[0].xyz, object.rows[1].xyz, object.rows[2].xyz);
     let origin = vec3f(object.rows[0].w, object.rows[1].w, object.rows[2].w) - lens.eye;
     var corner = Corner(v.position, v.normal, vec3f(0.0), v.coords.xy, rows, origin);

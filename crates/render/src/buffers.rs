@@ -60,7 +60,11 @@ impl Buffers {
             lenses: small(BufferUsages::UNIFORM),
             frame: small(BufferUsages::UNIFORM),
             joints: small(BufferUsages::STORAGE),
-            lights: small(BufferUsages::STORAGE),
+            lights: buffer(
+                device,
+                crate::uniforms::FIRST_LIGHTS_BYTES as u64,
+                BufferUsages::STORAGE | BufferUsages::UNIFORM,
+            ),
             clusters: small(BufferUsages::STORAGE),
             cluster_lights: small(BufferUsages::STORAGE),
             fog_volumes: small(BufferUsages::STORAGE),

@@ -29,7 +29,7 @@ bitflags::bitflags! {
         const SKINNED = 1 << 11;
         const TINTED = 1 << 12;
         const FOG = 1 << 13;
-        const FOG_VOLUMES = 1 << 14;
+        const FOG_VOLUME = 1 << 14;
         const MIRROR = 1 << 15;
         const PROBES = 1 << 16;
         /// The scene's sky, on the faces of another material.
@@ -40,11 +40,21 @@ bitflags::bitflags! {
         const SHOW_DEPTH = 1 << 20;
         const SHOW_OVERDRAW = 1 << 21;
         const SHOW_LOD = 1 << 22;
+        const SECOND_FOG_VOLUME = 1 << 23;
+        const MORE_FOG_VOLUMES = 1 << 24;
+        /// More than fit in a uniform buffer.
+        const MANY_LIGHTS = 1 << 25;
+        const SPOTS = 1 << 26;
+        /// The vertices are the level's own, which nothing moves.
+        const WORLD = 1 << 27;
     }
 }
 
 impl Features {
-    const OF_AIR: Self = Self::FOG.union(Self::FOG_VOLUMES);
+    const OF_AIR: Self = Self::FOG
+        .union(Self::FOG_VOLUME)
+        .union(Self::SECOND_FOG_VOLUME)
+        .union(Self::MORE_FOG_VOLUMES);
     const OF_DISPLAY: Self =
         Self::SHOW_LIGHT.union(Self::SHOW_DEPTH).union(Self::SHOW_OVERDRAW).union(Self::SHOW_LOD);
 
@@ -68,7 +78,16 @@ impl Features {
     pub fn of_view(scene: &Scene, lists: &DrawLists, samples: u32) -> Self {
         let mut all = Self::of_surroundings(scene, lists.suns());
         all.set(Self::GOURAUD, lists.options.shading == Shading::Gouraud);
-        all.set(Self::FOG_VOLUMES, !lists.fog_volumes.is_empty());
+        all.extend(
+            [Self::FOG_VOLUME, Self::SECOND_FOG_VOLUME, Self::MORE_FOG_VOLUMES]
+                .into_iter()
+                .take(lists.fog_volumes.len()),
+        );
+        all.set(Self::MANY_LIGHTS, lists.lights.len() > crate::uniforms::FIRST_LIGHTS);
+        all.set(
+            Self::SPOTS,
+            lists.lights.iter().any(|seen| matches!(seen.light.kind, LightKind::Spot { .. })),
+        );
         all.set(Self::MULTISAMPLED, samples > 1);
         for shadow in &lists.shadows {
             all |= match shadow.technique {
@@ -88,10 +107,10 @@ impl Features {
 
     /// Only what moves a draw's vertices.
     pub fn of_vertices(source: DrawSource) -> Self {
-        if matches!(source, DrawSource::Objects { posed: true, .. }) {
-            Self::SKINNED
-        } else {
-            Self::empty()
+        match source {
+            DrawSource::Objects { posed: true, .. } => Self::SKINNED,
+            DrawSource::Objects { .. } => Self::empty(),
+            DrawSource::Level | DrawSource::Sky => Self::WORLD,
         }
     }
 
@@ -112,15 +131,15 @@ impl Features {
         if !batch.takes_light {
             return own;
         }
-        own |= self & (Self::SUN | Self::SUNS | Self::CASCADES);
+        own |= self & (Self::SUN | Self::SUNS | Self::CASCADES | Self::MANY_LIGHTS);
         if draw.touches.lights {
-            own |= Self::LIGHTS | self & (Self::ROOMS | Self::CUBES);
+            own |= Self::LIGHTS | self & (Self::ROOMS | Self::CUBES | Self::SPOTS);
         }
         if own.intersects(Self::LIGHTS | Self::SUN) {
-            own.set(
-                Self::GOURAUD,
-                self.contains(Self::GOURAUD) || material.shading == Shading::Gouraud,
-            );
+            if self.contains(Self::GOURAUD) || material.shading == Shading::Gouraud {
+                // A vertex goes through every light.
+                own |= Self::GOURAUD | self & (Self::ROOMS | Self::SPOTS);
+            }
             if self.contains(Self::MASK) && batch.pass == embrasure_scene::Pass::Solid {
                 own |= self & (Self::MASK | Self::MULTISAMPLED);
             }

@@ -114,6 +114,7 @@ impl Layouts {
             image(TextureViewDimension::CubeArray),
             (fragment, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)),
             sampler,
+            uniform,
         ];
         let batch = |textures| {
             let stages = [image(TextureViewDimension::D2Array), sampler].repeat(textures);

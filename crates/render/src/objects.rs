@@ -30,7 +30,7 @@ struct Change {
     record: Record,
 }
 
-/// The records of one scene. The world's is first.
+/// The records of one scene, by the numbers of instances. The world needs none.
 #[derive(Debug)]
 pub(crate) struct Records {
     pub buffer: wgpu::Buffer,
@@ -92,11 +92,6 @@ impl Renderer {
         changes.clear();
         joints.clear();
         first_joints.clear();
-        if records.stamps.is_empty() {
-            let record =
-                Record { rows: rows(&Affine3A::IDENTITY), tint: [255; 4], ..Record::zeroed() };
-            changes.push(Change { place: [0; 4], record });
-        }
         records.stamps.resize(count, 0);
 
         let posed = lists
@@ -139,8 +134,7 @@ impl Renderer {
         }
         Error::check_limit("the joints in view", joints.len() as u64, 1 << 24)?;
         self.sender.send(job.encoder, &mut self.buffers.joints, joints)?;
-        job.stats.objects_sent +=
-            changes.iter().filter(|change| change.place[0] > 0).count() as u32;
+        job.stats.objects_sent += changes.len() as u32;
 
         for changes in changes.chunks(CHANGES_AT_ONCE) {
             let pipeline = pipeline.get_or_insert_with(|| {

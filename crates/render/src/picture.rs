@@ -235,6 +235,11 @@ impl Renderer {
             .map(BindingResource::TextureView);
         let samplers =
             [&self.shadow_maps.sampler, &self.probe_sampler].map(BindingResource::Sampler);
-        bind_group(&self.device, &self.layouts.view, start.chain(textures).chain(samplers))
+        let first_lights = stretch(&buffers.lights, 0, uniforms::FIRST_LIGHTS_BYTES);
+        bind_group(
+            &self.device,
+            &self.layouts.view,
+            start.chain(textures).chain(samplers).chain([first_lights]),
+        )
     }
 }

@@ -7,6 +7,10 @@ use embrasure_scene::{
 };
 use glam::{Mat4, UVec3, UVec4, Vec2, Vec3, Vec4};
 
+/// As many as fit in the largest uniform buffer of wgpu's default limits.
+pub(crate) const FIRST_LIGHTS: usize = 800;
+pub(crate) const FIRST_LIGHTS_BYTES: usize = FIRST_LIGHTS * size_of::<Light>();
+
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Lens {
@@ -154,6 +158,7 @@ pub(crate) struct Frame {
     shadow_texel: f32,
     shadow_count: u32,
     sun: Light,
+    first_fog: [FogVolume; 2],
     shadows: [Shadow; scene::Shadow::MAX + 1],
     object_shadows: [ObjectShadow; scene::ObjectShadow::MAX],
     tiles: [Tile; scene::Shadow::MAX * 6 + scene::ObjectShadow::MAX * 2],
@@ -190,6 +195,9 @@ impl Frame {
             styles: std::array::from_fn(|style| scene.light_styles.at(style as u8, scene.time())),
             ..Self::zeroed()
         };
+        for (slot, volume) in frame.first_fog.iter_mut().zip(&lists.fog_volumes) {
+            *slot = FogVolume::new(volume, eye);
+        }
         if let Some(fog) = environment.fog {
             (frame.fog_color, frame.fog_density, frame.fog_on_sky) =
                 (fog.color, fog.density, fog.sky);
@@ -296,6 +304,7 @@ fn fields_lie_where_wgsl_expects_them() {
         shadow_texel,
         shadow_count,
         sun,
+        first_fog,
         shadows,
         object_shadows,
         tiles,
