@@ -46,7 +46,12 @@ fn planes_of(solid: &Solid, transform: &Affine3A) -> Vec<DPlane> {
 /// Removes what is behind all the planes, and says whether that was anything.
 fn carve(polygons: &mut Vec<Polygon>, planes: &[DPlane]) -> bool {
     let mut has_changed = false;
-    for polygon in std::mem::take(polygons) {
+    let may_touch = |polygon: &mut Polygon| {
+        planes.iter().all(|plane| {
+            matches!(polygon.placement(plane, TOLERANCE * 2.0), Placement::Back | Placement::Across)
+        })
+    };
+    for polygon in polygons.extract_if(.., may_touch).collect::<Vec<_>>() {
         let mut outside = Vec::new();
         let inside = planes.iter().try_fold(polygon.clone(), |rest, plane| {
             match rest.placement(plane, TOLERANCE * 2.0) {
@@ -60,10 +65,25 @@ fn carve(polygons: &mut Vec<Polygon>, planes: &[DPlane]) -> bool {
             }
         });
         has_changed |= inside.is_some();
+        outside.retain(|piece| !piece.is_sliver(TOLERANCE * 4.0));
         polygons.extend(if inside.is_some() { outside } else { vec![polygon] });
     }
-    polygons.retain(|polygon| !polygon.is_sliver(TOLERANCE * 4.0));
     has_changed
+}
+
+/// Whether the volumes leave nothing of the polygons. It goes depth first and stops at the first
+/// piece that is left, as a door of many triangles would shatter an opening that it does not fill.
+fn fills(volumes: &[Vec<DPlane>], polygons: &[Polygon]) -> bool {
+    let mut pending: Vec<_> = polygons.iter().map(|polygon| (polygon.clone(), 0)).collect();
+    while let Some((piece, first)) = pending.pop() {
+        let mut left = vec![piece];
+        let Some(met) = (first..volumes.len()).find(|&next| carve(&mut left, &volumes[next]))
+        else {
+            return false;
+        };
+        pending.extend(left.into_iter().map(|piece| (piece, met + 1)));
+    }
+    true
 }
 
 /// The planes to try for something with this surface, parallel to its largest polygon: through its
@@ -198,6 +218,7 @@ impl<'a> GateCutter<'a> {
         let mut open: Vec<Polygon> =
             sections.iter().map(|section| section.polygon.clone()).collect();
         gate.bounds = open.iter().fold(gate.bounds, |all, polygon| all.union(polygon.bounds()));
+        open.retain(|polygon| !polygon.is_sliver(TOLERANCE * 4.0));
 
         let level = &*self.level;
         let (opaque, index) = self.opaque.get_or_insert_with(|| {
@@ -219,12 +240,7 @@ impl<'a> GateCutter<'a> {
                 gate.bounds = gate.bounds.union(solid.bounds());
             }
         }
-        let fills = |volumes: &Vec<Vec<DPlane>>| {
-            let mut left = open.clone();
-            volumes.iter().for_each(|volume| _ = carve(&mut left, volume));
-            left.is_empty()
-        };
-        let is_sealed = !open.is_empty() && covers.iter().all(fills);
+        let is_sealed = !open.is_empty() && covers.iter().all(|volumes| fills(volumes, &open));
         if is_sealed {
             self.level.gates.push(gate);
             sections.into_iter().for_each(|section| self.cut(section, &plane));
