@@ -159,11 +159,22 @@ fn fog_volume(data: &LevelData, solid: &Solid) -> Option<FogVolume> {
 
 /// Adds everything that follows from a level's entities.
 pub(crate) fn finish(
-    mut data: LevelData,
+    data: LevelData,
     entities: Vec<Entity>,
     eye_height: f32,
     report: &mut Report,
 ) -> Result<Level, Cause> {
+    let mut data = without_gates(data, entities, eye_height);
+    switches::cut_gates(&mut data, report)?;
+    Ok(Level::new(data)?)
+}
+
+/// All of [`finish`] but the slow part, without which shut doors hide nothing from culling.
+pub(crate) fn without_gates(
+    mut data: LevelData,
+    entities: Vec<Entity>,
+    eye_height: f32,
+) -> LevelData {
     let owners = owners(&entities);
     for solid in &mut data.solids {
         match owners.get(&solid.part).map(|owner| Purpose::of(owner)) {
@@ -196,6 +207,5 @@ pub(crate) fn finish(
     }
     data.entities = entities;
     data.regions = switches::regions(&data);
-    switches::cut_gates(&mut data, report)?;
-    Ok(Level::new(data)?)
+    data
 }

@@ -77,7 +77,21 @@ fn read_optional(from: &mut Reader) -> Read<Option<u32>> {
 }
 
 impl LevelFile {
-    pub fn into_level(mut self, report: &mut Report) -> Result<Level, Cause> {
+    pub fn into_level(self, report: &mut Report) -> Result<Level, Cause> {
+        let (data, entities) = self.dressed(report)?;
+        entities::finish(data, entities, QUAKE_EYE_HEIGHT, report)
+    }
+
+    pub fn into_preview(self, report: &mut Report) -> Result<Level, Cause> {
+        let (data, entities) = self.dressed(report)?;
+        Ok(Level::new(entities::without_gates(data, entities, QUAKE_EYE_HEIGHT))?)
+    }
+
+    /// The level with its materials and scenery.
+    fn dressed(
+        mut self,
+        report: &mut Report,
+    ) -> Result<(embrasure_scene::LevelData, Vec<Entity>), Cause> {
         let (looks, textures, files) = bundle::looks(&self.materials, self.files, report)?;
         for face in &mut self.level.faces {
             if let Some((material, shows_back)) = looks.get(face.material as usize) {
@@ -88,7 +102,7 @@ impl LevelFile {
             .level
             .with_materials(looks.into_iter().map(|(material, _)| material).collect(), textures)?;
         entities::scenery::add(&mut data, &self.entities, &files, report);
-        entities::finish(data, self.entities, QUAKE_EYE_HEIGHT, report)
+        Ok((data, self.entities))
     }
 
     pub fn to_bytes(&self) -> Read<Vec<u8>> {

@@ -69,6 +69,12 @@ impl CompiledMap {
         Ok(Loaded { level: self.file.clone().into_level(&mut report)?, report })
     }
 
+    /// Like [`level`](Self::level), but sooner, as it has no gates. It looks the same.
+    pub fn preview(&self) -> Result<Loaded, Box<dyn std::error::Error + Send + Sync>> {
+        let mut report = self.report.clone();
+        Ok(Loaded { level: self.file.clone().into_preview(&mut report)?, report })
+    }
+
     /// Whether walls close it off from the outside.
     pub fn is_sealed(&self) -> bool {
         self.file.level.sealed

@@ -55,7 +55,7 @@ impl SourceArgs {
     pub fn load(&self, options: &LoadOptions) -> Result<Subject> {
         use embrasure_assets::{DEMO, FILES};
         match (self.map(), &self.file) {
-            (Some(map), _) => Subject::of_map(&embrasure::compile_map(map, options)?),
+            (Some(map), _) => Subject::of_map(&embrasure::compile_map(map, options)?, false),
             (_, Some(file)) => Ok(embrasure::load(file, options)?.into()),
             _ => Ok(embrasure::load_from_memory(DEMO, FILES, options)?.into()),
         }
@@ -88,9 +88,11 @@ impl From<Loaded> for Subject {
 }
 
 impl Subject {
-    pub fn of_map(map: &CompiledMap) -> Result<Self> {
+    /// One that `is_preview` has no gates.
+    pub fn of_map(map: &CompiledMap, is_preview: bool) -> Result<Self> {
+        let loaded = if is_preview { map.preview() } else { map.level() };
         let leak = map.leak_trail.iter().flatten().map(|&point| map_space::position(point));
-        Ok(Self { leak: leak.collect(), ..map.level().map_err(anyhow::Error::from_boxed)?.into() })
+        Ok(Self { leak: leak.collect(), ..loaded.map_err(anyhow::Error::from_boxed)?.into() })
     }
 
     pub fn check_ray_caster(&self) -> Result<()> {

@@ -197,19 +197,20 @@ fn load(
     let wanted = options.compile;
     let compile = Options { vis: false, light: false, ..wanted };
     let mut map = embrasure::compile_map(path, &LoadOptions { compile, ..options })?;
-    let subject = Subject::of_map(&map)?;
+    let wants_vis = wanted.vis && map.is_sealed();
+    let subject = Subject::of_map(&map, wants_vis || wanted.light)?;
     has_read(Inputs {
         files: map.files_read.clone(),
         is_complete: subject.report.warnings.is_empty() && !map.files_read.is_empty(),
     });
     show(subject, "geometry")?;
-    if wanted.vis && map.is_sealed() {
+    if wants_vis {
         map.finish(&Options { light: false, ..wanted }, progress)?;
-        show(Subject::of_map(&map)?, "PVS")?;
+        show(Subject::of_map(&map, false)?, "PVS")?;
     }
     if wanted.light {
         map.finish(&wanted, progress)?;
-        show(Subject::of_map(&map)?, "light")?;
+        show(Subject::of_map(&map, false)?, "light")?;
     }
     Ok(())
 }
