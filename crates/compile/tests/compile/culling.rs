@@ -123,6 +123,17 @@ fn a_warm_frame_allocates_nothing_and_its_counters_add_up() {
     };
     tour();
     assert_eq!(allocation_counter::measure(tour).count_total, 0);
+
+    view.options.shadows = Shadows::Automatic;
+    let mut tour = || {
+        for &camera in &cameras {
+            view.camera = camera;
+            view.cull(&scene, SIZE_ON_SCREEN);
+        }
+    };
+    // Which lights have shadows depends on the frames before.
+    (0..3).for_each(|_| tour());
+    assert_eq!(allocation_counter::measure(tour).count_total, 0);
 }
 
 /// A hall with a wall across it at x = 15, and in its doorway a door of the given height.

@@ -41,7 +41,8 @@ impl Edges {
 #[derive(Debug, Clone, Default)]
 struct Kept {
     signature: u64,
-    vertices: Vec<Vec4>,
+    /// Its stretch of the last frame's vertices.
+    vertices: Range<usize>,
     is_used: bool,
 }
 
@@ -50,8 +51,7 @@ pub(super) struct Volumes {
     /// By light and object's slot; the world has no slot.
     kept: FxHashMap<(LightId, Option<u32>), Kept>,
     edges: Edges,
-    /// The memory of volumes that are no longer kept.
-    spare: Vec<Vec<Vec4>>,
+    last_frame: Vec<Vec4>,
 }
 
 /// The indices of a group's casting triangles.
@@ -92,7 +92,7 @@ impl Volumes {
             let triangles =
                 casters.faces.iter().flat_map(|(.., indices)| world.triangles(indices.clone()));
             let signature = FxBuildHasher.hash_one((&casters.faces, look.scene.generation().0));
-            lists.volumes.extend(self.volume((id, None), (source, signature), triangles));
+            self.volume((id, None), (source, signature), triangles, &mut lists.volumes);
         }
         for group in casters.groups(look) {
             for &item in group.items {
@@ -115,11 +115,12 @@ impl Volumes {
                     look.scene.generation().0,
                 ));
                 let triangles = triangles.filter(|corners| !fronts_only || is_front(corners));
-                lists.volumes.extend(self.volume(
+                self.volume(
                     (id, Some(slot_of(item))),
                     (source, signature),
                     triangles,
-                ));
+                    &mut lists.volumes,
+                );
             }
         }
         first..lists.volumes.len() as u32
@@ -131,35 +132,35 @@ impl Volumes {
         key: (LightId, Option<u32>),
         (source, signature): (Vec4, u64),
         triangles: impl Iterator<Item = [Vec3; 3]>,
-    ) -> &[Vec4] {
+        vertices: &mut Vec<Vec4>,
+    ) {
         let signature = FxBuildHasher.hash_one((signature, source.to_array().map(f32::to_bits)));
-        let kept = self.kept.entry(key).or_insert_with(|| Kept {
-            vertices: self.spare.pop().unwrap_or_default(),
-            ..Kept::default()
-        });
-        kept.is_used = true;
-        if std::mem::replace(&mut kept.signature, signature) != signature {
+        let (kept, first) = (self.kept.entry(key).or_default(), vertices.len());
+        if kept.signature == signature {
+            vertices.extend_from_slice(&self.last_frame[kept.vertices.clone()]);
+        } else {
             let (near, far) = (|point: Vec3| point.extend(1.0), |point: Vec3| point.extend(0.0));
-            kept.vertices.clear();
+
             for [a, b, c] in triangles {
                 let faces_light = (b - a).cross(c - a).dot(source.truncate() - a * source.w) > 0.0;
                 let [a, b, c] = if faces_light { [a, b, c] } else { [a, c, b] };
-                kept.vertices.extend([a, b, c].map(near));
+                vertices.extend([a, b, c].map(near));
                 // A sun's volume ends in a point.
-                kept.vertices.extend([a, c, b].map(far).iter().filter(|_| source.w != 0.0));
+                vertices.extend([a, c, b].map(far).iter().filter(|_| source.w != 0.0));
                 self.edges.add([a, b, c]);
             }
             for [a, b] in self.edges.drain() {
-                kept.vertices.extend([near(b), near(a), far(a)]);
-                kept.vertices.extend([near(b), far(a), far(b)].iter().filter(|_| source.w != 0.0));
+                vertices.extend([near(b), near(a), far(a)]);
+                vertices.extend([near(b), far(a), far(b)].iter().filter(|_| source.w != 0.0));
             }
         }
-        &kept.vertices
+        *kept = Kept { signature, vertices: first..vertices.len(), is_used: true };
     }
 
-    pub fn forget_unused(&mut self) {
-        let unused = self.kept.extract_if(|_, kept| !std::mem::take(&mut kept.is_used));
-        self.spare.extend(unused.map(|(_, kept)| kept.vertices));
+    /// Keeps this frame's volumes, and forgets the rest.
+    pub fn end_frame(&mut self, lists: &DrawLists) {
+        self.kept.retain(|_, kept| std::mem::take(&mut kept.is_used));
+        self.last_frame.clone_from(&lists.volumes);
     }
 }
 

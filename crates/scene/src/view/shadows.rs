@@ -158,7 +158,7 @@ impl Planner {
             lists.lights[number].shadow = Some(lists.shadows.len() as u8);
             lists.shadows.push(Shadow { light: number as u32, strength, technique });
         }
-        self.volumes.forget_unused();
+        self.volumes.end_frame(lists);
         if look.options.shadows != Shadows::Off {
             self.visitors.plan(&mut Mapper { look, levels, casters: &mut self.casters }, lists);
         }
