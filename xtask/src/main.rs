@@ -132,8 +132,7 @@ fn test() -> Result<()> {
 
 /// Runs the benchmarks that need the library rather than the program.
 fn scenes(args: &BenchArgs, tables: &[&str], level: Option<&Path>) -> Result<()> {
-    // Beside the viewer, so that both are built from the same features.
-    run(cargo().args(["build", "--release", "-p", "embrasure-viewer", "-p", "embrasure-benches"]))?;
+    run(cargo().args(["build", "--release", "--workspace", "--bin", "embrasure-benches"]))?;
     let mut command =
         std::process::Command::new(program::target_folder()?.join("release/embrasure-benches"));
     for (option, path) in [("--bevy", args.bevy.as_deref()), ("--level", level)] {

@@ -78,7 +78,7 @@ pub struct Program {
 impl Program {
     pub fn build() -> Result<Self> {
         crate::system::install(crate::system::CPP_COMPILER)?;
-        run(cargo().args(["build", "--release", "--package", "embrasure-viewer"]))?;
+        run(cargo().args(["build", "--release", "--workspace", "--bin", "embrasure"]))?;
         Ok(Self { path: target_folder()?.join("release/embrasure"), scratch: tempfile::tempdir()? })
     }
 

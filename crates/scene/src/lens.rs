@@ -165,8 +165,8 @@ impl Lens {
             window: [Vec2::new(-last.x, last.y), Vec2::new(-first.x, first.y)],
             near: self.near,
             size: pixels.size(),
-            // A little in front, which leaves out the mirror itself.
-            mirror: Some(Plane { offset: mirror.offset + 1.0 / 512.0, ..mirror }),
+            // Past rounding, but no more: a wall that meets the mirror is cut off by this much.
+            mirror: Some(Plane { offset: mirror.offset + 1.0 / 16384.0, ..mirror }),
         }
     }
 }

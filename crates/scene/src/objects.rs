@@ -149,7 +149,7 @@ impl Objects {
         };
         let shows = !object.hidden && bounds.is_valid();
         if shows {
-            self.index.place(slot, old.center, &self.placements);
+            self.index.place(slot, &old, &self.placements);
         } else {
             self.index.remove(slot, &self.placements);
         }

@@ -5,7 +5,7 @@
 pub struct Stats {
     /// Triangles of the world and all objects.
     pub triangles_total: u64,
-    /// Triangles in the lists.
+    /// Triangles in the picture itself, without those of its mirrors and shadows.
     pub triangles_drawn: u64,
     /// Objects in the scene.
     pub objects_total: u32,

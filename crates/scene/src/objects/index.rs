@@ -37,6 +37,8 @@ enum Home {
     #[default]
     Nowhere,
     Tree,
+    /// In the tree, whose leaf has been widened for it once.
+    TreeAstray,
     /// In the tree, and its last move was a jump.
     TreeAfterJump,
     List,
@@ -103,7 +105,7 @@ impl SpatialIndex {
     pub fn converted(&self, kind: Index, placements: &[Placement]) -> Self {
         let mut other = Self::new(kind);
         for (slot, _) in (0..).zip(&self.homes).filter(|(_, home)| **home != Home::Nowhere) {
-            other.place(slot, Vec3::ZERO, placements);
+            other.place(slot, &placements[slot as usize], placements);
         }
         other
     }
@@ -113,29 +115,48 @@ impl SpatialIndex {
         self.tree.iter().flat_map(Tree::leaf_bounds)
     }
 
-    /// Adds an object, or follows one whose middle was at `from`.
-    #[inline]
-    pub fn place(&mut self, slot: u32, from: Vec3, placements: &[Placement]) {
+    /// Adds an object, or follows one that has changed from `old`.
+    #[inline(always)]
+    pub fn place(&mut self, slot: u32, old: &Placement, placements: &[Placement]) {
+        let new = &placements[slot as usize];
+        let shift =
+            ((new.center - old.center).abs() + (new.half_size - old.half_size).abs()).max_element();
+        match self.links.get_mut(slot as usize) {
+            Some(link) if shift < link.slack => link.slack -= shift,
+            _ => self.rehome(slot, old.center, placements),
+        }
+    }
+
+    fn rehome(&mut self, slot: u32, from: Vec3, placements: &[Placement]) {
         if self.homes.len() < placements.len() {
             self.homes.resize(placements.len(), Home::Nowhere);
             self.links.resize(placements.len(), Default::default());
         }
         let (placement, link) = (&placements[slot as usize], self.links[slot as usize]);
         let (home, step) = (self.homes[slot as usize], placement.center.distance_squared(from));
-        let next = match (&self.tree, home) {
+        let next = match (&mut self.tree, home) {
             (None, _) => Home::List,
             (_, Home::Nowhere) => Home::Tree,
             (_, Home::List) if step > self.jump => Home::List,
             (_, Home::List) => Home::Tree,
             (Some(tree), _) => {
                 let region = tree.region(link);
-                if region.holds(placement.bounds()) {
-                    self.homes[slot as usize] = Home::Tree;
+                let bounds = placement.bounds();
+                let slack = (bounds.min - region.min).min(region.max - bounds.max).min_element();
+                // Less what rounding may add up to.
+                self.links[slot as usize].slack = slack * 0.9;
+                if slack >= 0.0 {
+                    self.homes[slot as usize] =
+                        if home == Home::TreeAfterJump { Home::Tree } else { home };
                     return;
                 }
                 match (step * 8.0 > region.half_size().length_squared(), home) {
+                    (false, Home::Tree) => {
+                        self.homes[slot as usize] = Home::TreeAstray;
+                        return tree.stretch(link, bounds);
+                    }
                     (false, _) => Home::Tree,
-                    (true, Home::Tree) => Home::TreeAfterJump,
+                    (true, Home::Tree | Home::TreeAstray) => Home::TreeAfterJump,
                     (true, _) => {
                         self.jump = region.half_size().length_squared() / 16.0;
                         Home::List
@@ -157,6 +178,7 @@ impl SpatialIndex {
     }
 
     pub fn remove(&mut self, slot: u32, placements: &[Placement]) {
+        self.links.get_mut(slot as usize).into_iter().for_each(|link| link.slack = 0.0);
         match (self.homes.get_mut(slot as usize).map(std::mem::take), &mut self.tree) {
             (Some(Home::List), _) => {
                 let place = self.links[slot as usize].place;
@@ -168,7 +190,7 @@ impl SpatialIndex {
                 }
                 self.list_boxes.pop();
             }
-            (Some(Home::Tree | Home::TreeAfterJump), Some(tree)) => {
+            (Some(Home::Tree | Home::TreeAstray | Home::TreeAfterJump), Some(tree)) => {
                 tree.remove(slot, placements, &mut self.links)
             }
             _ => {}
@@ -180,25 +202,40 @@ impl SpatialIndex {
     pub fn search<S: Simd>(
         &self,
         simd: S,
-        (volume, share): (&Volume, Share),
+        volume: &Volume,
         placements: &[Placement],
         mut found: impl FnMut(u32),
+    ) {
+        self.search_roughly(
+            simd,
+            (volume, Share::ALL),
+            #[inline(always)]
+            |slots, is_inside| match is_inside {
+                true => slots.iter().for_each(|&slot| found(slot)),
+                false => test_each(simd, volume, (slots, placements), &mut found),
+            },
+        );
+    }
+
+    /// Gives `found` each object that may be in the volume, and says whether those surely are.
+    #[inline(always)]
+    pub fn search_roughly<S: Simd>(
+        &self,
+        simd: S,
+        (volume, share): (&Volume, Share),
+        mut found: impl FnMut(&[u32], bool),
     ) {
         let blocks = &self.list_boxes.blocks;
         let [first, end] = [share.number, share.number + 1].map(|n| blocks.len() * n / share.of);
         for (block, boxes) in (first..).zip(&blocks[first..end]) {
             for lane in ones(volume.lanes(simd, boxes) & self.list_boxes.used(block)) {
-                found(self.list[block * LANES + lane]);
+                found(&self.list[block * LANES + lane..][..1], true);
             }
         }
         let Some(tree) = &self.tree else { return };
         let mut walk = tree.walk(volume, share);
         while let Some((slots, is_inside)) = walk.next_leaf() {
-            if is_inside {
-                slots.iter().for_each(|&slot| found(slot));
-            } else {
-                test_each(simd, volume, (slots, placements), &mut found);
-            }
+            found(slots, is_inside);
         }
     }
 }

@@ -27,6 +27,8 @@ pub(super) enum Splitting {
 pub(super) struct Link {
     leaf: u32,
     pub place: u32,
+    /// Metres that it may surely move within its leaf's box, so that most moves need not read that.
+    pub slack: f32,
 }
 
 /// By slot.
@@ -118,6 +120,15 @@ impl Tree {
         self.boxes[link.leaf as usize]
     }
 
+    /// Widens an object's leaf to hold it, with room to go on.
+    pub fn stretch(&mut self, link: Link, bounds: Aabb) {
+        let region = self.region(link);
+        self.set_bounds(
+            link.leaf,
+            region.union(bounds.grown(region.half_size().max_element().max(0.0) / 8.0)),
+        );
+    }
+
     pub fn leaf_bounds(&self) -> impl Iterator<Item = Aabb> {
         let is_leaf = |node: &Node| node.count > 0 && node.children().is_empty();
         self.nodes.iter().zip(&self.boxes).filter(move |(node, _)| is_leaf(node)).map(|(_, at)| *at)
@@ -150,7 +161,7 @@ impl Tree {
                     (at, cube) = (child, cube.octant(number));
                 }
                 Body::Leaf { slots, .. } => {
-                    links[slot as usize] = Link { leaf: at, place: slots.len() as u32 };
+                    links[slot as usize] = Link { leaf: at, place: slots.len() as u32, slack: 0.0 };
                     slots.push(slot);
                     // Objects in one spot cannot be parted, so that is tried ever more rarely.
                     let is_full = count > LEAF_SIZE && (count - LEAF_SIZE).is_power_of_two();
@@ -159,16 +170,18 @@ impl Tree {
                 }
             }
         }
-        let (bounds, region) = (placements[slot as usize].bounds(), self.boxes[at as usize]);
-        let room = if is_moving { region.half_size().max_element().max(0.0) / 8.0 } else { 0.0 };
-        self.set_bounds(at, region.union(bounds.grown(room)));
+        let bounds = placements[slot as usize].bounds();
+        match is_moving {
+            true => self.stretch(links[slot as usize], bounds),
+            false => self.set_bounds(at, self.boxes[at as usize].union(bounds)),
+        }
         if let Some((node, cube)) = rebuilt {
             self.rebuild(node, cube, placements, links);
         }
     }
 
     pub fn remove(&mut self, slot: u32, placements: &[Placement], links: &mut Links) {
-        let Link { leaf, place } = links[slot as usize];
+        let Link { leaf, place, .. } = links[slot as usize];
         let Body::Leaf { slots, departures } = &mut self.nodes[leaf as usize].body else { return };
         slots.swap_remove(place as usize);
         if let Some(&moved) = slots.get(place as usize) {
@@ -177,6 +190,7 @@ impl Tree {
         *departures = (*departures + 1) % DEPARTURES;
         if *departures == 0 || slots.len() < 4 {
             let bounds = fitted(slots, placements);
+            slots.iter().for_each(|&slot| links[slot as usize].slack = 0.0);
             self.set_bounds(leaf, bounds);
         }
         let (mut at, mut sparse) = (leaf, leaf);
@@ -250,9 +264,9 @@ impl Tree {
             && (spread == Vec3::ZERO || cube.half_side <= self.cube.half_side * 1e-7);
         if items.len() <= LEAF_SIZE || is_too_fine {
             let slots: Vec<u32> = items.iter().map(|(_, slot)| *slot).collect();
-            (0..)
-                .zip(&slots)
-                .for_each(|(place, &slot)| links[slot as usize] = Link { leaf: at, place });
+            (0..).zip(&slots).for_each(|(place, &slot)| {
+                links[slot as usize] = Link { leaf: at, place, slack: 0.0 }
+            });
             self.boxes[at as usize] = fitted(&slots, placements);
             self.nodes[at as usize].body = Body::Leaf { slots, departures: 0 };
             return;

@@ -1,7 +1,7 @@
 //! Adding, changing and finding a scene's objects.
 
 use super::Scene;
-use crate::objects::Share;
+
 use crate::{Aabb, Contents, Index, Model, Object, ObjectId, StaleHandle, Volume};
 use fearless_simd::dispatch;
 use glam::Affine3A;
@@ -84,7 +84,7 @@ impl Scene {
     pub fn objects_in(&self, volume: Volume) -> Vec<ObjectId> {
         let (objects, mut slots) = (&self.objects, Vec::new());
         dispatch!(fearless_simd::Level::new(), simd => {
-            objects.index.search(simd, (&volume, Share::ALL), &objects.placements, |slot| slots.push(slot))
+            objects.index.search(simd, &volume, &objects.placements, |slot| slots.push(slot))
         });
         slots.sort_unstable();
         slots.into_iter().filter_map(|slot| Some(objects.all.at(slot)?.0)).collect()

@@ -3,7 +3,7 @@
 use super::Look;
 use super::objects::{Group, SLOT_BITS, groups, item, slot_of, span};
 use crate::bits::ones;
-use crate::objects::Share;
+
 use crate::sort::radix_sort;
 use crate::{Casting, Draw, DrawLists, DrawSource, Pass, Volume};
 use fearless_simd::{Simd, dispatch};
@@ -47,7 +47,7 @@ impl Casters {
             if wanted != Wanted::Visitors {
                 self.find_faces(simd, look, volume, wanted);
             }
-            objects.index.search(simd, (volume, Share::ALL), &objects.placements, |slot| {
+            objects.index.search(simd, volume, &objects.placements, |slot| {
                 let is_brush = objects.kinds[objects.placements[slot as usize].kind].model.as_ref() == world;
                 if wanted != if is_brush { Wanted::Visitors } else { Wanted::Level } {
                     self.items.extend(item(look, slot, &mut levels[slot as usize].clone()).map(|item| item & !(0xff << SLOT_BITS)));

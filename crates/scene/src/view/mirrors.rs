@@ -53,12 +53,18 @@ fn outlook(level: &Level, plane: Plane, bounds: Aabb) -> Option<Affine3A> {
 
 impl Mirrors {
     /// Gives each mirror among the pieces its view.
-    pub fn cull(&mut self, look: &Look, pieces: &mut [Piece], lists: &mut DrawLists) {
+    pub fn cull(&mut self, look: &Look, pieces: &mut Vec<Piece>, lists: &mut DrawLists) {
         self.views
             .iter_mut()
             .zip(lists.mirrors.drain(..))
             .for_each(|(view, old)| view.lists = old.lists);
-        if look.lens.mirror.is_some() || !look.options.reflections {
+        if let Some(own) = look.lens.mirror {
+            // A mirror does not show itself.
+            return pieces.retain(|piece| {
+                plane_of(look, piece).is_none_or(|plane| !is_same(plane.flipped(), own))
+            });
+        }
+        if !look.options.reflections {
             return;
         }
         self.planes.clear();
@@ -113,7 +119,7 @@ impl Mirrors {
             );
             view.fill(look.scene, [lens; 2], None);
             lists.probes |= view.lists.probes;
-            lists.stats.triangles_drawn += view.lists.stats.triangles_drawn;
+
             lists.mirrors.push(Mirror {
                 rect,
                 is_turned: moved.is_none(),

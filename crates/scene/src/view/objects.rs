@@ -25,6 +25,8 @@ use std::ops::Range;
 pub(super) const SLOT_BITS: u32 = 28;
 /// Each thread gets at least this many objects, as waking one costs as much as culling them.
 const OBJECTS_PER_THREAD: usize = 1 << 16;
+/// The objects that are fetched from memory together.
+const BATCH: usize = 256;
 /// A zone with more objects than this is searched through the index.
 const CROWDED: usize = 512;
 /// An object goes to a coarser level only when its error is this share of what is allowed.
@@ -138,6 +140,37 @@ fn set(bits: &mut [u64], slot: u32) {
     bits[slot as usize / 64] |= 1 << (slot % 64);
 }
 
+/// Adds the items of the marked objects that are in view. `levels` starts at the slot given with it.
+#[inline(always)]
+fn add_items<S: Simd>(
+    simd: S,
+    look: &Look,
+    marked: impl Iterator<Item = (usize, u64)>,
+    (first, levels): (usize, &mut [u8]),
+    items: &mut Vec<u64>,
+) {
+    let (placements, volume) = (&look.scene.objects.placements, Volume::Planes(look.planes()));
+    let (mut marked, mut slots) = (marked.peekable(), [0; BATCH + 64]);
+    while marked.peek().is_some() {
+        let mut count = 0;
+        while let Some((word, bits)) = marked.next_if(|_| count < BATCH) {
+            for bit in ones(bits) {
+                slots[count] = (word * 64 + bit) as u32;
+                count += 1;
+            }
+        }
+        // A loop this tight has many cache misses under way at once.
+        std::hint::black_box(
+            slots[..count].iter().fold(0, |all, &slot| all | placements[slot as usize].kind),
+        );
+        test_each(simd, &volume, (&slots[..count], placements), &mut |slot| {
+            if let Some(item) = item(look, slot, &mut levels[slot as usize - first]) {
+                items.push(item);
+            }
+        });
+    }
+}
+
 impl Marks {
     pub fn begin(&mut self, scene: &Scene) {
         let slots = scene.objects.all.slots();
@@ -159,7 +192,9 @@ impl Marks {
             (&look.scene.objects, Volume::Planes(look.planes()), self.bits.len());
         let search = |(number, bits): (usize, &mut Vec<u64>)| {
             let wanted = (&volume, Share { number, of });
-            dispatch!(look.simd, simd => objects.index.search(simd, wanted, &objects.placements, |slot| set(bits, slot)))
+            // They are tested later, in the order that they lie in memory.
+            let mark = |slots: &[u32], _| slots.iter().for_each(|&slot| set(bits, slot));
+            dispatch!(look.simd, simd => objects.index.search_roughly(simd, wanted, mark))
         };
         match of {
             1 => search((0, &mut self.bits[0])),
@@ -183,16 +218,11 @@ impl Marks {
                 let mut all = smallvec::SmallVec::<[Plane; 11]>::from_slice(planes);
                 let bounds = scene.level().and_then(|level| level.zones.bounds.get(zone as usize));
                 all.extend(bounds.into_iter().flat_map(|bounds| bounds.grown(SLACK).planes()));
-                objects.index.search(
-                    simd,
-                    (&Volume::Planes(&all), Share::ALL),
-                    &objects.placements,
-                    |slot| {
-                        if scene.residents.is_in(slot, zone) {
-                            set(bits, slot);
-                        }
-                    },
-                );
+                objects.index.search(simd, &Volume::Planes(&all), &objects.placements, |slot| {
+                    if scene.residents.is_in(slot, zone) {
+                        set(bits, slot);
+                    }
+                });
             }
         }
     }
@@ -201,13 +231,10 @@ impl Marks {
     pub fn collect(&mut self, look: &Look) {
         let (bits, words) = (&self.bits, self.bits[0].len().div_ceil(self.bits.len()).max(1));
         let collect = |(share, (items, levels)): (usize, (&mut Vec<u64>, &mut [u8]))| {
-            for (word, levels) in (share * words..).zip(levels.chunks_mut(64)) {
-                for bit in ones(bits.iter().fold(0, |all, bits| all | bits[word])) {
-                    if let Some(item) = item(look, (word * 64 + bit) as u32, &mut levels[bit]) {
-                        items.push(item);
-                    }
-                }
-            }
+            let marked = (share * words..)
+                .take(levels.len().div_ceil(64))
+                .map(|word| (word, bits.iter().fold(0, |all, bits| all | bits[word])));
+            dispatch!(look.simd, simd => add_items(simd, look, marked, (share * words * 64, levels), items))
         };
         self.items.iter_mut().for_each(Vec::clear);
         match bits.len() {
