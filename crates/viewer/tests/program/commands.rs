@@ -32,7 +32,8 @@ fn a_compiled_level_looks_like_its_map_and_answers_questions() {
     json(embrasure().arg("compile").arg(&map).arg("-o").arg(&again).env("RAYON_NUM_THREADS", "5"));
     assert!(std::fs::read(&level).unwrap() == std::fs::read(&again).unwrap());
 
-    let camera = ["--eye", "-200,-300,90", "--look-at", "0,500,-20", "--size", "160x90"];
+    let camera =
+        ["--eye", "-200,-300,90", "--look-at", "0,500,-20", "--size", "160x90", "--lod=off"];
     let culled = json(embrasure().arg("shot").arg(&level).args(camera).arg("-o").arg(&a));
     let unculled =
         json(embrasure().arg("shot").arg(&map).args(camera).args(["--cull", "none", "-o"]).arg(&b));
