@@ -165,6 +165,8 @@ impl Renderer {
                 &mut job.stats,
             );
         }
+        // OpenGL resolves only the samples inside the last scissor.
+        set_scissor(&mut pass, Rect::of_size(canvas.size));
         drop(pass);
         let solid_depth = if samples > 1 { early_depth.as_ref() } else { Some(&main_depth) };
         self.draw_tangles(job, &listed, canvas.view, Inputs { solid_depth, ..inputs });

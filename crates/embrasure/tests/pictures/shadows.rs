@@ -126,7 +126,8 @@ fn stencil_shadows_match_shadow_rays() {
 
 #[test]
 fn stencil_shadows_need_no_optional_feature() {
-    let adapter = headless().gpu.adapter.clone();
+    // An adapter of its own, as two devices on one OpenGL adapter spoil each other.
+    let adapter = Headless::new().unwrap().gpu.adapter;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let plain = std::cell::RefCell::new(Headless {
         renderer: Renderer::new(&device, &queue),
@@ -240,7 +241,8 @@ fn multisampling_smooths_edges_and_changes_nothing_else() {
                 && finer.clone().any(|fine| fine[c] >= pixel[c].saturating_sub(3))
         })
     };
-    assert!(smooth.enumerate_pixels().filter(|pixel| !is_between(pixel)).count() <= 8);
+    let wrong: Vec<_> = smooth.enumerate_pixels().filter(|pixel| !is_between(pixel)).collect();
+    assert!(wrong.len() <= 8, "{} pixels, such as {:?}", wrong.len(), wrong[0]);
     let is_blend = |(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
         (0..16).all(|n| plain.get_pixel(x * 4 + n % 4, y * 4 + n / 4)[2].abs_diff(pixel[2]) > 16)
     };
