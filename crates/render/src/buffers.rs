@@ -54,6 +54,15 @@ pub(crate) fn grow(
 }
 
 impl Buffers {
+    /// Replaces those that fragments read as storage.
+    pub fn renew_storage(&mut self, device: &wgpu::Device) {
+        for old in
+            [&mut self.lights, &mut self.clusters, &mut self.cluster_lights, &mut self.fog_volumes]
+        {
+            *old = buffer(device, old.size(), old.usage());
+        }
+    }
+
     pub fn new(device: &wgpu::Device) -> Self {
         let small = |usage| buffer(device, 1024, usage);
         Self {

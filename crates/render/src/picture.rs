@@ -196,6 +196,10 @@ impl Renderer {
         self.pipelines
             .ensure(&self.layouts, self.plan.commands.iter().map(|command| command.pipeline));
         self.send_objects(job, lists)?;
+        // Mesa's software OpenGL lets a copy overtake the fragments of the picture before.
+        if self.device.adapter_info().backend == wgpu::Backend::Gl {
+            self.buffers.renew_storage(&self.device);
+        }
         let (sender, buffers, eye) = (&mut self.sender, &mut self.buffers, lists.lens.eye);
         let lights: Vec<_> =
             lists.lights.iter().map(|light| uniforms::Light::new(light, eye)).collect();
