@@ -136,6 +136,11 @@ pub(crate) fn import(
         ..LevelData::new(model)
     };
     rebuild_portals(&mut data, SolidLeaves::Structure)?;
+    // Some levels list sky faces only in leaves that their own PVS hides. In no cell, they are never
+    // culled by it, and the depth test makes them cheap.
+    let is_sky =
+        |face: u32| data.model.materials()[data.model.faces()[face as usize].material as usize].sky;
+    data.cells.iter_mut().for_each(|cell| cell.faces.retain(|&face| !is_sky(face)));
     entities::scenery::add(&mut data, &entities, files, report);
     entities::finish(data, entities, EYE_HEIGHT, report)
 }
