@@ -41,6 +41,9 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// The most pixels in a picture: 16,384 by 8,192.
+    pub const MAX_PIXELS: u64 = 1 << 27;
+
     /// Opens the fastest adapter, unless `WGPU_POWER_PREF` says otherwise. Given a surface, it is
     /// one that can present to it.
     pub fn new(
@@ -82,6 +85,8 @@ impl Gpu {
         }
         let limit = self.device.limits().max_texture_dimension_2d;
         RenderError::check_limit("the picture's side", width.max(height).into(), limit.into())?;
+        let pixels = u64::from(width) * u64::from(height);
+        RenderError::check_limit("the picture's pixels", pixels, Self::MAX_PIXELS)?;
         let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         if format.has_color_aspect() {
             usage |= wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING;

@@ -1,7 +1,6 @@
 //! Saving pictures, and comparing them as the eye would.
 
 use image::{ImageFormat, Rgba, RgbaImage, imageops};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Why a picture was not saved or did not pass.
@@ -37,9 +36,7 @@ pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<(), Error> {
     let write = || -> image::ImageResult<()> {
         let mut png = std::io::Cursor::new(Vec::new());
         picture.write_to(&mut png, ImageFormat::Png)?;
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(png.get_ref())?;
-        Ok(file.commit()?)
+        Ok(embrasure_formats::write_file(path, png.get_ref())?)
     };
     write().map_err(|cause| Error::File(path.to_owned(), cause))
 }

@@ -1,76 +1,20 @@
 //! The search path: one tree of names over folders, archives and bytes in memory.
 
 use crate::archive::Archive;
+use crate::disk::{MAX_FILE_BYTES, read_file_within, read_limited};
+use crate::paths::{children, find_path, is_litter, leads_elsewhere, normalized};
 use crate::{Result, error};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-
-/// The largest file that is read, after unpacking: 1 GiB.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
-
-pub(crate) fn read_limited(reader: impl Read, claimed_size: u64) -> Result<Vec<u8>> {
-    if claimed_size > MAX_FILE_BYTES {
-        return Err(error!("{claimed_size} bytes are more than the limit of {MAX_FILE_BYTES}"));
-    }
-    // The claim is only trusted so far: the rest grows with what is really there.
-    let mut bytes = Vec::with_capacity(claimed_size.min(1 << 24) as usize + 1);
-    reader.take(claimed_size + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > claimed_size {
-        return Err(error!("it is longer than its stated {claimed_size} bytes"));
-    }
-    Ok(bytes)
-}
-
-/// Reads a regular file of at most [`MAX_FILE_BYTES`].
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(error!("it is not a regular file"));
-    }
-    read_limited(std::fs::File::open(path)?, metadata.len())
-}
 
 /// Whether the name ends in `.pk3`, `.pak` or `.zip`.
 pub fn is_archive(path: &Path) -> bool {
     path.extension().is_some_and(|end| {
         ["pk3", "pak", "zip"].iter().any(|known| end.eq_ignore_ascii_case(known))
     })
-}
-
-/// Lower case, with single forward slashes between parts.
-pub(crate) fn normalized(name: &str) -> String {
-    let parts: Vec<&str> =
-        name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
-    parts.join("/").to_lowercase()
-}
-
-/// What is in a folder, by lower-case name.
-fn children(folder: &Path) -> BTreeMap<String, PathBuf> {
-    let mut paths: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
-    paths.sort_by_key(std::fs::DirEntry::file_name);
-    paths
-        .iter()
-        .map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path()))
-        .collect()
-}
-
-/// Follows a path that was written on another machine, with either kind of slash and in any letter
-/// case, to a regular file. A relative one starts from `folder`. Unlike a name given to [`Files`],
-/// it may lead anywhere.
-pub fn find_path(folder: &Path, written: &str) -> Option<PathBuf> {
-    let step = |so_far: PathBuf, part: std::path::Component| {
-        let exact = Some(so_far.join(part)).filter(|exact| exact.exists());
-        exact.or_else(|| {
-            children(&so_far).remove(&part.as_os_str().to_string_lossy().to_lowercase())
-        })
-    };
-    Path::new(&written.replace('\\', "/"))
-        .components()
-        .try_fold(folder.to_owned(), step)
-        .filter(|path| path.is_file())
 }
 
 #[derive(Debug)]
@@ -86,10 +30,14 @@ enum Source {
 }
 
 /// Finds files by name, whatever their letter case or kind of slash. What is added later overrides
-/// what was added earlier. No name or link leads outside the added folders.
+/// what was added earlier. No name or link leads outside the added and allowed folders.
 #[derive(Debug, Default)]
 pub struct Files {
     sources: Vec<Source>,
+    /// Where a written path may lead.
+    allowed: Vec<PathBuf>,
+    /// The bytes that have been read or [spent](Self::spend).
+    spent: AtomicU64,
     /// Each folder is listed once, as most look-ups are for names that are not there.
     listings: Mutex<HashMap<PathBuf, Arc<BTreeMap<String, PathBuf>>>>,
     /// The loose files and archives that have been read from.
@@ -97,22 +45,38 @@ pub struct Files {
 }
 
 impl Files {
-    /// Adds a folder's loose files only.
-    pub fn add_loose(&mut self, folder: &Path) -> Result<()> {
-        self.sources.push(Source::Folder(folder.canonicalize()?));
+    /// The most bytes that are read through one search path and decoded from that, together: 4 GiB.
+    pub const MAX_TOTAL_BYTES: u64 = 1 << 32;
+
+    /// Lets paths and links lead into a folder, without searching it.
+    pub fn allow(&mut self, folder: &Path) -> Result<()> {
+        self.allowed.push(folder.canonicalize()?);
         Ok(())
     }
 
-    /// Adds a game folder: its PAK and PK3 archives in name order, then its loose files. Returns
-    /// the archives that could not be opened, each with the reason.
-    pub fn add_folder(&mut self, folder: &Path) -> Result<Vec<(PathBuf, crate::Error)>> {
+    /// Adds a game folder: its PAK and PK3 archives in name order, then its loose files. Unless it
+    /// `is_trusted`, an archive may not be a link that leads out of the allowed folders. Returns the
+    /// archives that are left out, each with the reason.
+    pub fn add_folder(
+        &mut self,
+        folder: &Path,
+        is_trusted: bool,
+    ) -> Result<Vec<(PathBuf, crate::Error)>> {
+        self.allow(folder)?;
         let (mut failed, group) = (Vec::new(), self.sources.len());
         for (name, path) in children(folder) {
-            if (name.ends_with(".pk3") || name.ends_with(".pak")) && path.is_file() {
-                failed.extend(self.add_archive_to(group, &path).err().map(|cause| (path, cause)));
+            if (name.ends_with(".pk3") || name.ends_with(".pak"))
+                && path.is_file()
+                && !is_litter(&name)
+            {
+                let added = match is_trusted || self.confined(&path).is_some() {
+                    true => self.add_archive_to(group, &path),
+                    false => Err(error!("it links out of the level's folders; --data allows it")),
+                };
+                failed.extend(added.err().map(|cause| (path, cause)));
             }
         }
-        self.add_loose(folder)?;
+        self.sources.push(Source::Folder(folder.canonicalize()?));
         Ok(failed)
     }
 
@@ -136,21 +100,51 @@ impl Files {
         self.sources.push(Source::Memory(files.collect()));
     }
 
-    /// The bytes of the file, or `None` if there is no such file.
+    /// The bytes of the file, or `None` if there is no such file. A name that goes up or starts at
+    /// the root is followed from each folder.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let name = normalized(name);
+        self.read_within(name, MAX_FILE_BYTES)
+    }
+
+    /// Like [`read`](Self::read), but refuses a file of more than `limit` bytes unread.
+    pub fn read_within(&self, written: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let name = normalized(written);
         let found = self.sources.iter().rev().find_map(|source| match source {
             Source::Folder(root) => {
-                self.loose_file(root, &name).map(|path| read_file(self.noted(&path)))
+                let followed = || find_path(root, written).filter(|_| leads_elsewhere(written));
+                let path = self.confined(&self.descend(root, &name).or_else(followed)?)?;
+                Some(self.counted(&path, || read_file_within(&path, limit)))
             }
-            Source::Memory(files) => files.get(&name).cloned().map(Ok),
+            Source::Memory(files) => {
+                let bytes = files.get(&name)?;
+                Some(read_limited(&bytes[..], bytes.len() as u64, limit))
+            }
             Source::Archive { path, archive, .. } => {
-                let bytes = archive.read(*archive.index.get(&name)?);
-                let path = self.noted(path);
+                let place = *archive.index.get(&name)?;
+                let bytes = self.counted(path, || archive.read(place, limit));
                 Some(bytes.map_err(|cause| error!("in {path:?}: {cause}")))
             }
         });
         found.transpose()
+    }
+
+    /// The bytes at a path from `folder`, if it leads to a file in the allowed folders. Of names
+    /// that differ only in case, it takes the one that is written.
+    pub fn follow(&self, folder: &Path, written: &str) -> Result<Option<Vec<u8>>> {
+        let path = find_path(folder, written).and_then(|path| self.confined(&path));
+        path.map(|path| self.counted(&path, || read_file_within(&path, MAX_FILE_BYTES))).transpose()
+    }
+
+    /// Counts bytes that are about to be decoded against [`MAX_TOTAL_BYTES`](Self::MAX_TOTAL_BYTES).
+    /// Once that is passed, nothing more is read.
+    pub fn spend(&self, bytes: u64) -> Result<()> {
+        let (bytes, limit) = (bytes.min(Self::MAX_TOTAL_BYTES + 1), Self::MAX_TOTAL_BYTES);
+        if self.spent.fetch_add(bytes, Relaxed) + bytes > limit {
+            return Err(error!(
+                "the files and images unpack to more than the limit of {limit} bytes"
+            ));
+        }
+        Ok(())
     }
 
     /// The names of the files directly in `folder` that end in `suffix`, in lower case, ordered so
@@ -181,7 +175,9 @@ impl Files {
                 Source::Memory(files) => (files.keys().cloned().collect(), place),
             };
             let is_wanted = |name: &String| {
-                name.ends_with(suffix) && name.rsplit_once('/').map_or("", |(f, _)| f) == folder
+                name.ends_with(suffix)
+                    && !is_litter(name)
+                    && name.rsplit_once('/').map_or("", |(f, _)| f) == folder
             };
             ranks.extend(
                 names.into_iter().filter(is_wanted).map(|name| (name, (group, Reverse(place)))),
@@ -197,9 +193,11 @@ impl Files {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
-    fn noted<'a>(&self, path: &'a Path) -> &'a Path {
+    fn counted(&self, path: &Path, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
-        path
+        self.spend(0)?;
+        let bytes = read()?;
+        self.spend(bytes.len() as u64).map(|()| bytes)
     }
 
     fn listing(&self, folder: PathBuf) -> Arc<BTreeMap<String, PathBuf>> {
@@ -213,15 +211,10 @@ impl Files {
         parts.try_fold(root.to_owned(), |folder, part| self.listing(folder).get(part).cloned())
     }
 
-    fn loose_file(&self, root: &Path, name: &str) -> Option<PathBuf> {
-        self.allowed(&self.descend(root, name)?)
-    }
-
-    /// Where a path really leads, if that is a regular file inside one of the added folders.
-    pub fn allowed(&self, path: &Path) -> Option<PathBuf> {
+    /// Where a path really leads, if that is a regular file inside one of the allowed folders.
+    fn confined(&self, path: &Path) -> Option<PathBuf> {
         let path = path.canonicalize().ok()?;
-        let holds =
-            |source: &Source| matches!(source, Source::Folder(folder) if path.starts_with(folder));
-        (path.is_file() && self.sources.iter().any(holds)).then_some(path)
+        (path.is_file() && self.allowed.iter().any(|folder| path.starts_with(folder)))
+            .then_some(path)
     }
 }

@@ -8,6 +8,7 @@ compile_error!("records are read in place, which needs a little-endian target");
 
 mod archive;
 mod binary;
+mod disk;
 pub mod doom;
 pub mod emb;
 pub mod entities;
@@ -16,6 +17,7 @@ pub mod gltf;
 pub mod map;
 pub mod miptex;
 pub mod obj;
+mod paths;
 pub mod portal_file;
 pub mod quake3_bsp;
 pub mod quake_bsp;
@@ -23,7 +25,9 @@ mod scanner;
 pub mod shader_script;
 pub mod zero_runs;
 
-pub use files::{Files, MAX_FILE_BYTES, find_path, is_archive, read_file};
+pub use disk::{MAX_FILE_BYTES, read_file, write_file};
+pub use files::{Files, is_archive};
+pub use paths::{file_name, find_path, leads_elsewhere};
 
 /// Why something could not be read. Text from a file is quoted, with control codes escaped.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

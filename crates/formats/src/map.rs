@@ -7,6 +7,8 @@ use crate::{Result, error};
 use glam::{DVec2, DVec3, DVec4};
 use std::collections::HashMap;
 
+/// The most entities in a file, and the most brushes and patches.
+pub const MAX_THINGS: usize = 1 << 20;
 /// The most sides of a brush.
 pub const MAX_SIDES: usize = 1024;
 /// The most control points along a patch.
@@ -92,6 +94,8 @@ pub struct Map {
 
 struct Parser<'a> {
     scanner: Scanner<'a>,
+    /// The brushes and patches so far.
+    shapes: usize,
     textures: Vec<String>,
     /// Holds each name as written and in lower case.
     numbers: HashMap<std::borrow::Cow<'a, str>, u32>,
@@ -100,13 +104,18 @@ struct Parser<'a> {
 impl Map {
     /// Reads the text.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut parser =
-            Parser { scanner: Scanner::new(text), textures: Vec::new(), numbers: HashMap::new() };
+        let mut parser = Parser {
+            scanner: Scanner::new(text),
+            shapes: 0,
+            textures: Vec::new(),
+            numbers: HashMap::new(),
+        };
         if parser.scanner.rest().starts_with("Version") {
             return Err(error!("it is a Doom 3 map, which is not supported"));
         }
         let mut entities = Vec::new();
         while parser.scanner.peek().is_some() {
+            parser.check_room(entities.len(), "entities")?;
             entities.push(parser.entity()?);
         }
         Ok(Self { entities, textures: parser.textures })
@@ -114,6 +123,16 @@ impl Map {
 }
 
 impl Parser<'_> {
+    fn check_room(&mut self, count: usize, what: &str) -> Result<()> {
+        if count == MAX_THINGS {
+            let line = self.scanner.line();
+            return Err(error!(
+                "line {line}: there are more than the limit of {MAX_THINGS} {what}"
+            ));
+        }
+        Ok(())
+    }
+
     fn entity(&mut self) -> Result<Entity> {
         let mut entity = Entity { line: self.scanner.line(), ..Entity::default() };
         self.scanner.expect(b'{')?;
@@ -128,6 +147,8 @@ impl Parser<'_> {
     }
 
     fn shape(&mut self, entity: &mut Entity) -> Result<()> {
+        self.check_room(self.shapes, "brushes and patches")?;
+        self.shapes += 1;
         let line = self.scanner.line();
         self.scanner.expect(b'{')?;
         if matches!(self.scanner.peek(), Some(b'(' | b'}')) {
@@ -145,7 +166,7 @@ impl Parser<'_> {
     }
 
     fn brush(&mut self, line: u32, primitives: bool) -> Result<Brush> {
-        let mut sides = Vec::with_capacity(6);
+        let mut sides = Vec::new();
         while !self.scanner.eat(b'}') {
             if sides.len() == MAX_SIDES {
                 return Err(error!(
@@ -154,6 +175,7 @@ impl Parser<'_> {
             }
             sides.push(self.side(primitives)?);
         }
+        sides.shrink_to_fit();
         Ok(Brush { line, sides })
     }
 

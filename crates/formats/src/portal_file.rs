@@ -66,6 +66,9 @@ impl PortalFile {
             }
             _ => return Err(error!("it is not a PRT1 or PRT2 portal file")),
         };
+        if clusters > leaves {
+            return Err(error!("it has {clusters} clusters for only {leaves} leaves"));
+        }
         let portals = (0..portals).map(|_| portal(scanner, clusters)).collect::<Result<_>>()?;
         let cluster_of_leaf = match format {
             "PRT1" => (0..leaves as u32).collect(),

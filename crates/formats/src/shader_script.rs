@@ -93,7 +93,7 @@ fn directives(scanner: &mut Scanner, into: &mut Vec<Directive>) -> Result<()> {
 
 fn shader(scanner: &mut Scanner) -> Result<Shader> {
     let start = scanner.rest();
-    let name = crate::files::normalized(scanner.word_until(is_brace)?);
+    let name = crate::paths::normalized(scanner.word_until(is_brace)?);
     let (mut outer, mut stages) = (Vec::new(), Vec::new());
     scanner.expect(b'{')?;
     directives(scanner, &mut outer)?;

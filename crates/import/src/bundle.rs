@@ -2,10 +2,11 @@
 //! materials from them again.
 
 use crate::classic::{self, Classic, PALETTE_FILE};
-use crate::images::{self, PLACEHOLDER_SIZE, TextureList};
+use crate::images::{self, PLACEHOLDER_SIZE};
 use crate::level_file::MaterialName;
 use crate::lighting::Lighting;
 use crate::scripts::{self, Scripts, Translator};
+use crate::texture_list::TextureList;
 use crate::{Cause, Report};
 use embrasure_formats::Files;
 use embrasure_formats::miptex::{MipTexture, Wad};

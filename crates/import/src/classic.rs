@@ -1,7 +1,8 @@
 //! Materials in Quake's style, where a texture's name says what it is.
 
-use crate::images::{self, TextureList};
+use crate::images;
 use crate::lighting::Lighting;
+use crate::texture_list::TextureList;
 use crate::{Cause, Report};
 use embrasure_formats::Files;
 use embrasure_formats::miptex::{MipTexture, Palette};
@@ -111,7 +112,7 @@ pub(crate) fn frame_names(name: &str) -> Vec<String> {
 }
 
 /// Where a texture may lie as an image file. `*` cannot be in a file name, so it is spelt out.
-pub(crate) fn find_image(files: &Files, name: &str) -> Result<Option<(String, Vec<u8>)>, Cause> {
+pub(crate) fn find_image(files: &Files, name: &str) -> images::Outcome<images::Found> {
     let mut spellings = vec![
         name.to_owned(),
         name.replace('*', "#"),
@@ -121,7 +122,7 @@ pub(crate) fn find_image(files: &Files, name: &str) -> Result<Option<(String, Ve
     let places = ["textures/", ""]
         .into_iter()
         .flat_map(|folder| spellings.iter().map(move |name| format!("{folder}{name}")));
-    places.map(|place| images::find(files, &place)).find_map(Result::transpose).transpose()
+    images::find_first(files, &places.collect::<Vec<_>>())
 }
 
 /// What a surface shows, before its light.
@@ -260,12 +261,22 @@ impl<'a> Classic<'a> {
         report: &mut Report,
     ) -> Result<Images, Cause> {
         let (name, kind) = (&surface.name, surface.kind);
+        let is_plain = matches!(kind, Kind::Wall | Kind::Liquid(_))
+            && surface.frames == [name.as_str()]
+            && self.paletted(name).is_none();
+        if is_plain && let Ok(Some((file, _))) = find_image(self.files, name) {
+            return Ok(Images {
+                base: textures.request(&[file]),
+                second: None,
+                is_animated: false,
+            });
+        }
         let mut found: Vec<Frame> =
             surface.frames.iter().map_while(|frame| self.frame(frame, kind).ok()?).collect();
         if found.is_empty() {
             let Some(frame) = report.texture(name, self.frame(name, kind)) else {
                 return Ok(Images {
-                    base: textures.placeholder()?,
+                    base: textures.placeholder(self.files)?,
                     second: None,
                     is_animated: false,
                 });
@@ -282,8 +293,8 @@ impl<'a> Classic<'a> {
                 .for_each(|pixel| pixel[3] = 0);
             hide_fringes(&mut front);
             return Ok(Images {
-                base: textures.add(&[half(height)])?,
-                second: Some(textures.add(&[front])?),
+                base: textures.add(self.files, [half(height)])?,
+                second: Some(textures.add(self.files, [front])?),
                 is_animated: false,
             });
         }
@@ -292,21 +303,25 @@ impl<'a> Classic<'a> {
             .into_iter()
             .map(|f| (f.lit, f.glow.unwrap_or_else(|| RgbaImage::new(1, 1))))
             .unzip();
-        let second = any_glow.then(|| textures.add(&glow)).transpose()?;
-        Ok(Images { base: textures.add(&lit)?, second, is_animated: lit.len() > 1 })
+        let second = any_glow.then(|| textures.add(self.files, glow)).transpose()?;
+        Ok(Images { is_animated: lit.len() > 1, base: textures.add(self.files, lit)?, second })
+    }
+
+    fn paletted(&self, name: &str) -> Option<&MipTexture> {
+        self.paletted.get(name).filter(|texture| !texture.indices.is_empty())
     }
 
     fn frame(&self, name: &str, kind: Kind) -> Result<Option<Frame>, Cause> {
-        let mut frame = match self.paletted.get(name).filter(|texture| !texture.indices.is_empty())
+        let mut frame = if let Some(texture) = self.paletted(name) {
+            Texture::check_size(texture.width, texture.height)?;
+            self.files.spend(texture.indices.len() as u64 * 4)?;
+            self.expand(texture, kind)
+        } else if let Some((_, bytes)) = find_image(self.files, name)?
+            && let Some(lit) = images::decode_counted(self.files, bytes)?
         {
-            Some(texture) if texture.width.max(texture.height) > Texture::MAX_SIZE => {
-                return Err("it is too large".into());
-            }
-            Some(texture) => self.expand(texture, kind),
-            None => match find_image(self.files, name)? {
-                Some((_, bytes)) => Frame { lit: images::decode(&bytes)?, glow: None },
-                None => return Ok(None),
-            },
+            Frame { lit, glow: None }
+        } else {
+            return Ok(None);
         };
         if kind == Kind::Fence {
             hide_fringes(&mut frame.lit);

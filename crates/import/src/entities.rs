@@ -8,7 +8,7 @@ use embrasure_scene::{
     BrushObject, Camera, ColorSpace, Entity, FogVolume, Level, LevelData, LightGrid, LightStyles,
     Outlook, Role, Solid, Space, Start, map_space,
 };
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashMap;
 
 /// In order of preference.
@@ -84,11 +84,20 @@ pub(crate) fn owners(entities: &[Entity]) -> HashMap<u32, &Entity> {
 
 /// Where its part starts.
 pub(crate) fn transform(entity: &Entity) -> Affine3A {
-    Affine3A::from_translation(map_space::position(origin(entity)))
+    Affine3A::from_translation(position(entity))
 }
 
 fn origin(entity: &Entity) -> Vec3 {
     entity.vector("origin").unwrap_or_default()
+}
+
+fn position(entity: &Entity) -> Vec3 {
+    map_space::position(origin(entity))
+}
+
+fn rotation(entity: &Entity) -> Quat {
+    let yaw = Vec3::Y * entity.number("angle").unwrap_or(0.0);
+    map_space::rotation(entity.vector("angles").unwrap_or(yaw))
 }
 
 fn starts(entities: &[Entity], eye_height: f32) -> Vec<Start> {
@@ -126,16 +135,10 @@ fn light_styles(entities: &[Entity]) -> LightStyles {
 fn outlooks(entities: &[Entity]) -> Vec<Outlook> {
     let named: HashMap<_, _> =
         entities.iter().filter_map(|entity| Some((entity.get("targetname")?, entity))).collect();
-    let (target, position) = (
-        |entity: &Entity| named.get(entity.get("target")?).copied(),
-        |entity: &Entity| map_space::position(origin(entity)),
-    );
+    let target = |entity: &Entity| named.get(entity.get("target")?).copied();
     let outlook = |surface: &Entity| {
         let camera = target(surface)?;
-        let angles =
-            camera.vector("angles").unwrap_or(Vec3::Y * camera.number("angle").unwrap_or(0.0));
-        let ahead = target(camera)
-            .map_or(position(camera) + map_space::rotation(angles) * Vec3::X, position);
+        let ahead = target(camera).map_or(position(camera) + rotation(camera) * Vec3::X, position);
         Some(Outlook {
             position: position(surface),
             camera: Camera::looking_at(position(camera), ahead),

@@ -1,7 +1,7 @@
 //! Finds and decodes image files.
 
-use crate::{Cause, Report};
-use embrasure_formats::Files;
+use crate::Cause;
+use embrasure_formats::{Files, file_name, leads_elsewhere};
 use embrasure_scene::Texture;
 use image::{ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
@@ -20,14 +20,25 @@ pub(crate) fn stem(name: &str) -> &str {
     split.map_or(name, |(stem, _)| stem)
 }
 
-/// The image's real name and bytes. Files often name an image with the wrong extension.
-pub(crate) fn find(files: &Files, name: &str) -> Result<Option<(String, Vec<u8>)>, Cause> {
-    let as_given = (stem(name) != name).then(|| name.to_owned());
-    for candidate in
-        as_given.into_iter().chain(EXTENSIONS.map(|end| format!("{}.{end}", stem(name))))
-    {
-        if let Some(bytes) = files.read(&candidate)? {
-            return Ok(Some((candidate, bytes)));
+/// An image's real name and bytes.
+pub(crate) type Found = (String, Vec<u8>);
+
+pub(crate) fn find(files: &Files, name: &str) -> Result<Option<Found>, Cause> {
+    find_first(files, &[name.to_owned()])
+}
+
+/// Files often name an image with the wrong extension. Where a path leads to nothing that may be
+/// read, its file name is looked for.
+pub(crate) fn find_first(files: &Files, names: &[String]) -> Result<Option<Found>, Cause> {
+    let strays = names.iter().filter(|name| leads_elsewhere(name)).map(|name| file_name(name));
+    let nearby = strays.flat_map(|name| [format!("textures/{name}"), name.to_owned()]);
+    for name in names.iter().cloned().chain(nearby) {
+        let as_given = (stem(&name) != name).then(|| name.clone());
+        let others = EXTENSIONS.map(|end| format!("{}.{end}", stem(&name)));
+        for candidate in as_given.into_iter().chain(others) {
+            if let Some(bytes) = files.read(&candidate)? {
+                return Ok(Some((candidate, bytes)));
+            }
         }
     }
     Ok(None)
@@ -35,39 +46,60 @@ pub(crate) fn find(files: &Files, name: &str) -> Result<Option<(String, Vec<u8>)
 
 /// TGA has no signature, so it is what is left when no other matches.
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Cause> {
-    let mut reader =
-        ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga).with_guessed_format()?;
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) =
-        (Some(Texture::MAX_SIZE), Some(Texture::MAX_SIZE));
-    reader.limits(limits);
-    Ok(reader)
+    Ok(ImageReader::with_format(Cursor::new(bytes), ImageFormat::Tga).with_guessed_format()?)
 }
 
 /// No TGA file starts like this, as its second byte is 0 or 1.
 fn pcx_reader(bytes: &[u8]) -> Result<Option<pcx::Reader<Cursor<&[u8]>>>, Cause> {
-    let Some(reader) =
-        bytes.starts_with(&[10, 5]).then(|| pcx::Reader::from_mem(bytes)).transpose()?
-    else {
-        return Ok(None);
-    };
-    let [width, height] = [reader.width(), reader.height()].map(u32::from);
-    // Two bytes hold a run of at most 63.
-    if width.max(height) > Texture::MAX_SIZE || (width * height) as usize > bytes.len() * 32 {
-        return Err(format!("it is too large, or too short for {width}x{height} pixels").into());
-    }
-    Ok(Some(reader))
+    Ok(bytes.starts_with(&[10, 5]).then(|| pcx::Reader::from_mem(bytes)).transpose()?)
 }
 
-/// Width and height, from the header alone.
+fn most_pixels_a_byte(bytes: &[u8]) -> usize {
+    match image::guess_format(bytes) {
+        // Deflate packs 1,032 bytes in one, and each may hold eight pixels.
+        Ok(ImageFormat::Png) => 8256,
+        // One bit for a block of 64.
+        Ok(ImageFormat::Jpeg) => 512,
+        // Two bytes for a run of 128.
+        _ => 64,
+    }
+}
+
+/// Width and height, from the header alone. Fails if it is no size for a texture.
 pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
-    match pcx_reader(bytes)? {
-        Some(pcx) => Ok((pcx.width().into(), pcx.height().into())),
-        None => Ok(reader(bytes)?.into_dimensions()?),
+    let (width, height) = match pcx_reader(bytes)? {
+        Some(pcx) => (pcx.width().into(), pcx.height().into()),
+        None => reader(bytes)?.into_dimensions()?,
+    };
+    Texture::check_size(width, height)?;
+    if (width * height) as usize > bytes.len() * most_pixels_a_byte(bytes) {
+return Err(format!("it is too short for {width}x{height} pixels").into());
     }
+    Ok((width, height))
 }
 
+/// An image, none if there is no such file, or why it cannot be read.
+pub(crate) type Outcome<T> = Result<Option<T>, Cause>;
+
+/// Decodes files in parallel. It fails at once if together they are past the limit.
+pub(crate) fn decode_all(
+    files: &Files,
+    all: Vec<Outcome<Vec<u8>>>,
+) -> Result<Vec<Outcome<RgbaImage>>, Cause> {
+    let sizes = all.iter().flatten().flatten().filter_map(|bytes| size(bytes).ok());
+    files.spend(sizes.map(|(width, height)| u64::from(width * height) * 4).sum())?;
+    let decoded = |found: Outcome<Vec<u8>>| found?.map(|bytes| decode(&bytes)).transpose();
+    Ok(all.into_par_iter().with_max_len(1).map(decoded).collect())
+}
+
+/// One image, counted against the limit.
+pub(crate) fn decode_counted(files: &Files, bytes: Vec<u8>) -> Outcome<RgbaImage> {
+    decode_all(files, vec![Ok(Some(bytes))])?.remove(0)
+}
+
+/// The caller counts it against a limit.
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
+    size(bytes)?;
     let image = match pcx_reader(bytes)? {
         Some(mut pcx) => {
             let mut colors = image::RgbImage::new(pcx.width().into(), pcx.height().into());
@@ -76,13 +108,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
         }
         None => reader(bytes)?.decode()?,
     };
-    let image = image.into_rgba8();
-    if image.is_empty() { Err("it has no pixels".into()) } else { Ok(image) }
+    Ok(image.into_rgba8())
 }
 
-/// The decoded image, or `None` if there is no such file.
-pub(crate) fn load(files: &Files, name: &str) -> Result<Option<RgbaImage>, Cause> {
-    find(files, name)?.map(|(_, bytes)| decode(&bytes)).transpose()
+pub(crate) fn load(files: &Files, name: &str) -> Outcome<RgbaImage> {
+    find(files, name)?.map_or(Ok(None), |(_, bytes)| decode_counted(files, bytes))
 }
 
 /// Grey squares with a violet edge: plainly no real texture, yet it shows the light.
@@ -97,86 +127,22 @@ pub(crate) fn placeholder() -> RgbaImage {
 }
 
 /// One texture of the frames, each stretched to the size of the largest.
-pub(crate) fn texture(frames: &[RgbaImage]) -> Result<Texture, Cause> {
+pub(crate) fn texture(frames: impl Into<Vec<RgbaImage>>) -> Result<Texture, Cause> {
+    let frames: Vec<RgbaImage> = frames.into();
     let (width, height) =
         frames.iter().fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)));
     if u64::from(width) * u64::from(height) * frames.len() as u64 > 1 << 27 {
         return Err("an animated texture has more than 2^27 texels".into());
     }
-    let mut pixels = Vec::with_capacity((width * height) as usize * frames.len());
-    for frame in frames {
-        if frame.dimensions() == (width, height) {
-            pixels.extend_from_slice(frame.as_chunks().0);
-        } else {
-            pixels.extend_from_slice(
-                imageops::resize(frame, width, height, imageops::Triangle).as_chunks().0,
-            );
-        }
-    }
-    Ok(Texture::new(width, height, pixels)?)
-}
-
-enum Entry {
-    /// The image file of each frame.
-    Files(Vec<String>),
-    Ready(Texture),
-}
-
-/// The textures of a level. Image files are only named at first, and decoded together at the end.
-#[derive(Default)]
-pub(crate) struct TextureList {
-    entries: Vec<Entry>,
-    placeholder: Option<u32>,
-}
-
-impl TextureList {
-    /// The place of the texture that has these image files as its frames.
-    pub fn request(&mut self, names: &[String]) -> u32 {
-        let same = |entry: &Entry| matches!(entry, Entry::Files(known) if known == names);
-        self.entries
-            .iter()
-            .position(same)
-            .map_or_else(|| self.push(Entry::Files(names.to_vec())), |place| place as u32)
-    }
-
-    /// The image files named so far.
-    pub fn requested(&self) -> impl Iterator<Item = &String> {
-        self.entries
-            .iter()
-            .flat_map(|entry| if let Entry::Files(names) = entry { &names[..] } else { &[] })
-    }
-
-    pub fn add(&mut self, frames: &[RgbaImage]) -> Result<u32, Cause> {
-        Ok(self.push(Entry::Ready(texture(frames)?)))
-    }
-
-    /// The place of the one placeholder that all missing textures share.
-    pub fn placeholder(&mut self) -> Result<u32, Cause> {
-        let place = self.placeholder.map_or_else(|| self.add(&[placeholder()]), Ok)?;
-        Ok(*self.placeholder.insert(place))
-    }
-
-    fn push(&mut self, entry: Entry) -> u32 {
-        self.entries.push(entry);
-        self.entries.len() as u32 - 1
-    }
-
-    pub fn finish(self, files: &Files, report: &mut Report) -> Result<Vec<Texture>, Cause> {
-        let load_frames = |entry: &Entry| match entry {
-            Entry::Files(names) => names.par_iter().map(|name| load(files, name)).collect(),
-            Entry::Ready(_) => Vec::new(),
-        };
-        let loaded: Vec<_> = self.entries.par_iter().with_max_len(1).map(load_frames).collect();
-        let finished = self.entries.into_iter().zip(loaded).map(|(entry, found)| match entry {
-            Entry::Ready(texture) => Ok(texture),
-            Entry::Files(names) => {
-                let frames = found
-                    .into_iter()
-                    .zip(&names)
-                    .map(|(found, name)| report.texture(name, found).unwrap_or_else(placeholder));
-                texture(&frames.collect::<Vec<_>>())
-            }
-        });
-        finished.collect()
-    }
+    let fitted = frames.into_iter().map(|frame| match frame.dimensions() == (width, height) {
+        true => frame.into_raw(),
+        false => imageops::resize(&frame, width, height, imageops::Triangle).into_raw(),
+    });
+    // The first frame's memory becomes the texture's.
+    let bytes = fitted.reduce(|mut all, next| {
+        all.extend(next);
+        all
+    });
+    let bytes = bytes.unwrap_or_default().into_boxed_slice();
+    Ok(Texture::new(width, height, bytemuck::cast_slice_box(bytes).into())?)
 }

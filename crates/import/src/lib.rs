@@ -2,7 +2,6 @@
 //! files, the levels of Quake, Quake 2, Half-Life and Quake 3, loose or in game folders and
 //! archives, and those of Doom WADs.
 
-mod atlas;
 mod bsp_tree;
 mod bundle;
 mod classic;
@@ -23,6 +22,7 @@ mod scripts;
 mod search;
 mod sprites;
 mod switches;
+mod texture_list;
 
 pub use map::CompiledMap;
 pub use models::*;
@@ -32,14 +32,16 @@ pub use open::{
 pub use report::Report;
 pub use revis::{VisibilitySummary, recompute_visibility};
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+/// Ends the message about a file that is in none of the places looked in.
+const NOT_FOUND: &str = "was not found; --data adds a place to look";
+
 /// A file that could not be read or written, and why.
 #[derive(Debug, thiserror::Error)]
-#[error("{file:?}: {cause}")]
+#[error("{file:?}: {}", report::one_line(&cause.to_string()))]
 pub struct Error {
     /// The file or folder.
     pub file: PathBuf,
@@ -53,12 +55,6 @@ impl Error {
     }
 }
 
-/// Replaces the file in one step, so that it is either whole or as it was.
 fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    write().map_err(Error::at(path))
+    embrasure_formats::write_file(path, bytes).map_err(Error::at(path))
 }

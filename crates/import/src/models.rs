@@ -12,7 +12,7 @@ mod primitives;
 pub use lods::with_generated_lods;
 
 use crate::search::Search;
-use crate::{Cause, Error, LoadOptions, Report};
+use crate::{Cause, Error, LoadOptions, NOT_FOUND, Report};
 use beside::Beside;
 use embrasure_formats::{Files, read_file};
 use embrasure_scene::{Actor, Level, LevelData, Model, ModelData, Prefab};
@@ -32,7 +32,7 @@ pub struct LoadedModel {
 pub fn load_model(path: impl AsRef<Path>, options: &LoadOptions) -> Result<LoadedModel, Error> {
     let (path, mut report) = (path.as_ref(), Report::default());
     let bytes = read_file(path).map_err(Error::at(path))?;
-    let search = Search::new(&options.data, Some(path), &mut report)?;
+    let search = Search::new(options, Some(path), &mut report)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let prefab =
         prefab(&bytes, &Beside::new(&search.files, search.folder.as_deref(), &name), &mut report);
@@ -63,7 +63,8 @@ pub(crate) fn named(
     report: &mut Report,
 ) -> Result<(Prefab, Vec<String>), Cause> {
     let beside = Beside::new(files, None, name);
-    let prefab = prefab(&files.read(name)?.ok_or("there is no such file")?, &beside, report)?;
+    let prefab =
+        prefab(&files.read(name)?.ok_or_else(|| format!("it {NOT_FOUND}"))?, &beside, report)?;
     Ok((prefab, beside.into_names()))
 }
 

@@ -19,6 +19,9 @@ pub struct LoadOptions {
     /// More folders, archives and WADs to look for textures in. Later ones override earlier ones,
     /// and the level's own folder and game folder override them all.
     pub data: Vec<PathBuf>,
+    /// If the level lies below this folder, the paths that it names may lead anywhere in it.
+    /// Otherwise they are kept to its own folder, its game folder and `data`.
+    pub project: Option<PathBuf>,
     /// How a `.map` is compiled.
     pub compile: embrasure_compile::Options,
     /// Keep a clone to watch or cancel that compile from another thread.
@@ -91,7 +94,7 @@ fn pick_level(
 /// Loads a level file, or a level from a game folder or archive. A `.map` is compiled on the way.
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Loaded, Error> {
     let (path, mut report) = (path.as_ref(), Report::default());
-    let mut search = Search::new(&options.data, Some(path), &mut report)?;
+    let mut search = Search::new(options, Some(path), &mut report)?;
     if path.is_dir() || is_archive(path) {
         search.add(path, &mut report)?;
         let name = pick_level(levels(path, &mut report)?, options.level.as_deref())
@@ -118,7 +121,7 @@ pub fn load_from_memory(
     options: &LoadOptions,
 ) -> Result<Loaded, Error> {
     let mut report = Report::default();
-    let mut search = Search::new(&options.data, None, &mut report)?;
+    let mut search = Search::new(options, None, &mut report)?;
     search.files.add_memory(files.iter().map(|(name, bytes)| (name, bytes.to_vec())));
     import_named(name, &search, options, report).map_err(Error::at(Path::new(name)))
 }
@@ -127,7 +130,7 @@ pub fn load_from_memory(
 pub fn compile_map(path: impl AsRef<Path>, options: &LoadOptions) -> Result<CompiledMap, Error> {
     let (path, mut report) = (path.as_ref(), Report::default());
     let bytes = read_file(path).map_err(Error::at(path))?;
-    let search = Search::new(&options.data, Some(path), &mut report)?;
+    let search = Search::new(options, Some(path), &mut report)?;
     if doom_wad::is_match(&bytes)
         || emb::is_match(&bytes)
         || quake_bsp::is_match(&bytes)

@@ -3,8 +3,9 @@
 use crate::bsp_tree::{self, check_total};
 use crate::classic::{Classic, Kind};
 use crate::entities::{self, QUAKE_EYE_HEIGHT};
-use crate::images::{PLACEHOLDER_SIZE, TextureList};
+use crate::images::PLACEHOLDER_SIZE;
 use crate::search::Search;
+use crate::texture_list::TextureList;
 use crate::{Cause, Report};
 use embrasure_compile::{SolidLeaves, rebuild_portals, solids_of_tree};
 use embrasure_formats::Files;

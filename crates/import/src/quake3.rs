@@ -1,12 +1,13 @@
 //! Quake 3 levels.
 
-use crate::atlas::Atlas;
 use crate::bsp_tree::{self, check_total};
-use crate::images::{self, TextureList};
+use crate::images;
 use crate::lighting::Lighting;
 use crate::patches::{self, Patch};
 use crate::scripts::{self, Scripts, Translator};
+use crate::texture_list::TextureList;
 use crate::{Cause, Report, entities, sprites};
+use embrasure_compile::Atlas;
 use embrasure_compile::{SolidLeaves, rebuild_portals};
 use embrasure_formats::Files;
 use embrasure_formats::quake3_bsp::{self as format, Bsp, LIGHTMAP_SIZE};

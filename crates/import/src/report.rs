@@ -1,5 +1,6 @@
 //! What went wrong without stopping the load.
 
+use crate::NOT_FOUND;
 use std::collections::HashSet;
 
 /// Problems met while loading. Text from files is quoted, with control codes escaped.
@@ -12,9 +13,15 @@ pub struct Report {
     said: HashSet<String>,
 }
 
+/// The messages of image and zip decoders may hold line breaks, or bytes from the file.
+pub(crate) fn one_line(message: &str) -> String {
+    message.trim_end().replace(char::is_control, " ")
+}
+
 impl Report {
     /// Adds a warning, and says whether it was new.
     pub(crate) fn warn(&mut self, message: String) -> bool {
+        let message = one_line(&message);
         let is_new = self.said.insert(message.clone());
         self.warnings.extend(is_new.then_some(message));
         is_new
@@ -28,7 +35,7 @@ impl Report {
     ) -> Option<T> {
         match found {
             Ok(Some(texture)) => return Some(texture),
-            Ok(None) if self.warn(format!("texture {name:?} was not found")) => {
+            Ok(None) if self.warn(format!("texture {name:?} {NOT_FOUND}")) => {
                 self.missing_textures.push(name.to_owned())
             }
             Ok(None) => {}

@@ -1,8 +1,9 @@
 //! Materials from Quake 3 shader scripts.
 
 use crate::Report;
-use crate::images::{TextureList, stem};
+use crate::images::stem;
 use crate::lighting::Lighting;
+use crate::texture_list::TextureList;
 use embrasure_formats::Files;
 use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
@@ -23,6 +24,9 @@ const PORTAL_SORT: f32 = 1.0;
 /// In map units: where the game has the light that `lightingSpecular` mirrors, in every level.
 const HIGHLIGHT: Vec3 = Vec3::new(-960.0, 1980.0, 96.0);
 
+/// The most bytes in one script, and in all together.
+const MAX_BYTES: [u64; 2] = [1 << 23, 1 << 26];
+
 /// Every definition in the search path, by name.
 pub(crate) struct Scripts(HashMap<String, Shader>);
 
@@ -30,11 +34,18 @@ impl Scripts {
     /// Files win in the order that they are listed in; within a file the first counts.
     pub fn load(files: &Files, report: &mut Report) -> Self {
         let names = files.list("scripts", ".shader");
-        let parse = |name: &String| match files.read(name) {
-            Ok(bytes) => shader_script::parse(&embrasure_formats::text(&bytes.unwrap_or_default())),
+        let mut room = MAX_BYTES[1];
+        let read = |name: &String| {
+            let bytes = files.read_within(name, MAX_BYTES[0].min(room))?.unwrap_or_default();
+            room -= bytes.len() as u64;
+            Ok(bytes)
+        };
+        let texts: Vec<_> = names.iter().map(read).collect();
+        let parse = |text: embrasure_formats::Result<Vec<u8>>| match text {
+            Ok(bytes) => shader_script::parse(&embrasure_formats::text(&bytes)),
             Err(cause) => (Vec::new(), Some(cause)),
         };
-        let parsed: Vec<_> = names.par_iter().map(parse).collect();
+        let parsed: Vec<_> = texts.into_par_iter().map(parse).collect();
         let mut all = HashMap::new();
         for (name, (shaders, damage)) in names.iter().zip(parsed) {
             all.extend(

@@ -1,6 +1,6 @@
 //! Sets up where the files of a level are looked for.
 
-use crate::{Cause, Error, Report};
+use crate::{Cause, Error, LoadOptions, Report};
 use embrasure_formats::miptex::Wad;
 use embrasure_formats::{Files, doom, read_file};
 use std::path::{Path, PathBuf};
@@ -17,24 +17,45 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Searches `data`; and if `level` is a file, its game folder and then its own folder.
-    pub fn new(data: &[PathBuf], level: Option<&Path>, report: &mut Report) -> Result<Self, Error> {
+    /// Searches the data; and if `level` is a file, its game folder and then its own folder.
+    pub fn new(
+        options: &LoadOptions,
+        level: Option<&Path>,
+        report: &mut Report,
+    ) -> Result<Self, Error> {
         let mut search = Self::default();
-        let mut around = Vec::new();
-        if let Some(level) = level.filter(|level| !level.is_dir()) {
-            around = surroundings(level).map_err(Error::at(level))?;
-            search.folder = around.last().cloned();
+        options.data.iter().try_for_each(|place| search.add(place, report))?;
+        let Some(level) = level else { return Ok(search) };
+        let folder = folder_of(level).map_err(Error::at(level))?;
+        let project = options.project.as_ref().and_then(|project| project.canonicalize().ok());
+        if let Some(project) = project.filter(|project| folder.starts_with(project)) {
+            search.files.allow(&project).map_err(Error::at(&project))?;
         }
-        data.iter().chain(&around).try_for_each(|place| search.add(place, report))?;
+        if !level.is_dir() {
+            for place in game_folder(&folder).into_iter().chain([&*folder]) {
+                search.add_folder(place, false, report)?;
+            }
+            search.folder = Some(folder);
+        }
         Ok(search)
     }
 
-    /// Adds a folder, archive or WAD.
+    fn add_folder(
+        &mut self,
+        path: &Path,
+        is_trusted: bool,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        for (archive, cause) in self.files.add_folder(path, is_trusted).map_err(Error::at(path))? {
+            report.warn(format!("{archive:?} is skipped: {cause}"));
+        }
+        Ok(())
+    }
+
+    /// Adds a folder, archive or WAD that the user has named.
     pub fn add(&mut self, path: &Path, report: &mut Report) -> Result<(), Error> {
         if path.is_dir() {
-            for (archive, cause) in self.files.add_folder(path).map_err(Error::at(path))? {
-                report.warn(format!("{archive:?} is skipped: {cause}"));
-            }
+            self.add_folder(path, true, report)?;
         } else if doom::is_file(path) {
             self.doom_wads
                 .push(read_file(path).and_then(doom::Wad::parse).map_err(Error::at(path))?);
@@ -49,13 +70,17 @@ impl Search {
     }
 }
 
-/// The folder above the nearest `maps` folder that holds a file, then the file's own.
-fn surroundings(file: &Path) -> Result<Vec<PathBuf>, Cause> {
-    file.metadata()?;
-    let folder = std::path::absolute(file)?.parent().ok_or("it is in no folder")?.canonicalize()?;
-    let maps = folder
-        .ancestors()
-        .find(|above| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps")));
-    let game = maps.and_then(Path::parent).map(Path::to_owned);
-    Ok(game.into_iter().chain([folder]).collect())
+/// The real folder that a path is in, or that it is.
+fn folder_of(path: &Path) -> Result<PathBuf, Cause> {
+    if path.metadata()?.is_dir() {
+        return Ok(path.canonicalize()?);
+    }
+    Ok(std::path::absolute(path)?.parent().ok_or("it is in no folder")?.canonicalize()?)
+}
+
+/// The folder above the nearest `maps` folder.
+fn game_folder(folder: &Path) -> Option<&Path> {
+    let is_maps =
+        |above: &&Path| above.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
+    folder.ancestors().find(is_maps)?.parent()
 }

@@ -4,61 +4,10 @@
 mod light;
 
 use embrasure_import::{LoadOptions, Loaded, compile_map, load, load_from_memory};
+use embrasure_samples::map::{block, brush, entity, resealed, room, walls};
+use embrasure_samples::textures::{png, wad};
 use embrasure_scene::{Contents, Level, Pass, Shows, Vertex, map_space};
 use glam::{Vec2, Vec3};
-use std::io::Cursor;
-
-/// A box, with `rest` after the three points of each side.
-fn brush([x0, y0, z0]: [i32; 3], [x1, y1, z1]: [i32; 3], rest: &str) -> String {
-    let sides = [
-        format!("( {x0} 0 0 ) ( {x0} 1 0 ) ( {x0} 0 1 )"),
-        format!("( {x1} 0 0 ) ( {x1} 0 1 ) ( {x1} 1 0 )"),
-        format!("( 0 {y0} 0 ) ( 0 {y0} 1 ) ( 1 {y0} 0 )"),
-        format!("( 0 {y1} 0 ) ( 1 {y1} 0 ) ( 0 {y1} 1 )"),
-        format!("( 0 0 {z0} ) ( 1 0 {z0} ) ( 0 1 {z0} )"),
-        format!("( 0 0 {z1} ) ( 0 1 {z1} ) ( 1 0 {z1} )"),
-    ];
-    format!("{{\n{}}}\n", sides.map(|points| format!("{points} {rest}\n")).concat())
-}
-
-fn block(texture: &str) -> String {
-    brush([64; 3], [96; 3], &format!("{texture} 0 0 0 1 1"))
-}
-
-fn entity(keys: &[(&str, &str)], brushes: &str) -> String {
-    format!(
-        "{{\n{}{brushes}}}\n",
-        keys.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect::<String>()
-    )
-}
-
-fn walls() -> String {
-    let wall = |side: usize| {
-        let (mut min, mut max) = ([-16; 3], [272; 3]);
-        if side.is_multiple_of(2) {
-            max[side / 2] = 0
-        } else {
-            min[side / 2] = 256
-        }
-        brush(min, max, "wall 0 0 0 1 1")
-    };
-    (0..6).map(wall).collect()
-}
-
-/// A sealed room of 256 units, with more brushes in the world and more entities after it.
-fn room(world: &str, entities: &str) -> String {
-    entity(&[("classname", "worldspawn")], &(walls() + world))
-        + &entity(&[("classname", "info_player_start"), ("origin", "32 32 32")], "")
-        + entities
-}
-
-fn png(width: u32, height: u32) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image::RgbaImage::from_pixel(width, height, [9, 8, 7, 255].into())
-        .write_to(&mut bytes, image::ImageFormat::Png)
-        .unwrap();
-    bytes.into_inner()
-}
 
 fn try_open(map: impl AsRef<[u8]>) -> Result<Loaded, String> {
     let files = [
@@ -366,32 +315,13 @@ fn a_brush_with_no_volume_is_reported_with_its_line() {
     );
 }
 
-/// One 16x16 texture of palette index 5; in a WAD3, with a palette of its own.
-fn wad(magic: &[u8; 4], name: &str) -> Vec<u8> {
-    let (words, name) = (
-        |words: &[u32]| bytemuck::cast_slice(words).to_vec(),
-        format!("{name:\0<16}").into_bytes(),
-    );
-    let lump = [
-        name.clone(),
-        words(&[16, 16, 40, 296, 360, 376]),
-        vec![5; 340],
-        vec![0, 1],
-        vec![77; 768],
-    ]
-    .concat();
-    let (size, kind) = (lump.len() as u32, if magic == b"WAD2" { b'D' } else { b'C' });
-    [magic.to_vec(), words(&[1, 12 + size]), lump, words(&[12, size, size, kind.into()]), name]
-        .concat()
-}
-
 #[test]
 fn wads_are_found_and_the_level_file_needs_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     ["src", "Art"].iter().for_each(|name| std::fs::create_dir(path(name)).unwrap());
-    std::fs::write(path("Art/Old.WAD"), wad(b"WAD2", "WALL")).unwrap();
-    std::fs::write(path("src/new.wad"), wad(b"WAD3", "*glass")).unwrap();
+    std::fs::write(path("Art/Old.WAD"), wad(b"WAD2", "WALL", 5)).unwrap();
+    std::fs::write(path("src/new.wad"), wad(b"WAD3", "*glass", 5)).unwrap();
     let key = "\"worldspawn\"\n\"_wateralpha\" \"0.5\"\n\"wad\" \"..\\art\\old.wad;C:\\Users\\me\\NEW.wad\"";
     std::fs::write(path("src/a.map"), room(&block("*glass"), "").replace("\"worldspawn\"", key))
         .unwrap();
@@ -411,7 +341,7 @@ fn wads_are_found_and_the_level_file_needs_nothing_else() {
     );
     let first_texels: Vec<_> =
         level.model.textures().iter().map(|texture| texture.frames().next().unwrap()[0]).collect();
-    assert_eq!(first_texels, [[75, 75, 75, 255], [77, 77, 77, 255]]);
+    assert_eq!(first_texels, [[75, 75, 75, 255], [5, 7, 9, 255]]);
     assert_eq!(
         level.model.materials().iter().map(|material| material.pass()).collect::<Vec<_>>(),
         [Pass::Solid, Pass::Transparent]
@@ -461,12 +391,6 @@ const VERSION_1: &[u8] = include_bytes!("version-1.emb");
 fn open_level_file(bytes: &[u8]) -> Result<Loaded, String> {
     load_from_memory("a.emb", &[("a.emb", bytes)], &LoadOptions::default())
         .map_err(|error| error.to_string())
-}
-
-fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
-    let checksum = crc32fast::hash(&bytes[16..]);
-    bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
-    bytes
 }
 
 #[test]
@@ -531,33 +455,4 @@ fn damaged_or_later_level_files_are_refused_by_cause() {
     ] {
         assert!(open_level_file(&bytes).unwrap_err().contains(cause), "{cause}");
     }
-}
-
-#[test]
-fn mutated_files_load_or_fail_but_never_panic() {
-    let (mut random, map, mut refused) = (
-        fastrand::Rng::with_seed(1),
-        room(&block("*water"), &entity(&[("classname", "func_door")], &block("wall"))),
-        0,
-    );
-    for _ in 0..600 {
-        let (mut level, mut text) = (VERSION_1.to_vec(), map.clone().into_bytes());
-        (0..3).for_each(|_| {
-            level[random.usize(16..VERSION_1.len())] = [0, 255, random.u8(..)][random.usize(..3)]
-        });
-        text[random.usize(..map.len())] = *random.choice(b"09-.e{}()\" \n").unwrap();
-        for result in [open_level_file(&resealed(level)), try_open(text)] {
-            refused += u32::from(result.is_err());
-            if let Ok(Loaded { level, .. }) = result {
-                let mut view = embrasure_scene::View::new(level.default_camera());
-                let scene = embrasure_scene::Scene::new(level);
-                scene.slide(
-                    embrasure_scene::Shape::Sphere(0.5),
-                    view.cull(&scene, [64; 2]).lens.eye,
-                    Vec3::splat(9.0),
-                );
-            }
-        }
-    }
-    assert!((200..1100).contains(&refused), "{refused}");
 }

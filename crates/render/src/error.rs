@@ -15,13 +15,13 @@ pub enum Error {
     #[error("{0}")]
     UnsupportedQuality(&'static str),
     /// Something is larger than the device allows.
-    #[error("{what}: {size} is more than this device's limit of {limit}")]
+    #[error("{what}: {size} is more than the limit of {limit}")]
     TooLarge {
         /// What it is.
         what: &'static str,
         /// Its size in bytes or texels.
         size: u64,
-        /// The device's limit.
+        /// The limit, which mostly is the device's.
         limit: u64,
     },
     /// The lists name something that the scene does not have.

@@ -112,6 +112,7 @@ impl Light {
         let is_aimed = self.kind == LightKind::Point || self.direction.try_normalize().is_some();
         let is_placed = self.position.is_finite() && self.range > 0.0 && self.decay >= 0.0;
         color.is_finite()
+            && self.cone().iter().all(|term| term.is_finite())
             && color != Vec3::ZERO
             && is_aimed
             && (is_placed || self.kind == LightKind::Sun)

@@ -12,6 +12,9 @@ use crate::handle::Arena;
 use crate::{Aabb, Handle, Model, Pose, StaleHandle};
 use glam::{Affine3A, Vec3};
 
+/// Metres from the origin. Squared distances stay finite within it.
+const FARTHEST: f32 = 1e18;
+
 /// A handle to an object in a [`Scene`](crate::Scene).
 pub type ObjectId = Handle<Object>;
 
@@ -22,7 +25,7 @@ pub struct Object {
     pub model: Model,
     /// Which part of the model shows.
     pub part: u32,
-    /// From the model's space to the scene's. One that is not finite draws nothing.
+    /// From the model's space to the scene's. One that is zero or not finite draws nothing.
     pub transform: Affine3A,
     /// Moves the vertices that have [`Influence`](crate::Influence)s.
     pub pose: Option<Pose>,
@@ -147,7 +150,9 @@ impl Objects {
             half_size: bounds.half_size(),
             scale: Vec3::from(scale).max_element().sqrt(),
         };
-        let shows = !object.hidden && bounds.is_valid();
+        let is_placed =
+            bounds.is_valid() && bounds.min.abs().max(bounds.max.abs()).max_element() < FARTHEST;
+        let shows = !object.hidden && is_placed && self.placements[slot as usize].scale > 0.0;
         if shows {
             self.index.place(slot, &old, &self.placements);
         } else {

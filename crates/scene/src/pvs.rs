@@ -62,6 +62,9 @@ impl Pvs {
     /// The most cells in a PVS.
     pub const MAX_CELLS: usize = 1 << 18;
 
+    /// The most bytes in its distinct rows: 1 GiB.
+    pub const MAX_BYTES: usize = 1 << 30;
+
     /// Builds it row by row. `fill` gets a cell and a zeroed row, and sets bit `i % 8` of byte
     /// `i / 8` for each cell `i` that it sees. A cell always sees itself.
     pub fn from_rows(
@@ -88,6 +91,11 @@ impl Pvs {
             if twin < cell && pvs.row(twin as u32) == row {
                 pvs.rows.push(pvs.rows[twin].clone());
             } else {
+                require!(
+                    (pvs.words.len() + row.words.len()) * 8 <= Self::MAX_BYTES,
+                    "the PVS takes more than the limit of {} bytes",
+                    Self::MAX_BYTES
+                );
                 pvs.rows.push((row.first_word, pvs.words.len()..pvs.words.len() + row.words.len()));
                 pvs.words.extend(row.words);
             }
@@ -103,14 +111,26 @@ impl Pvs {
         // Mostly cells are only added, so most of a row can be copied.
         let same =
             (0..).zip(origins).take_while(|(cell, origin)| origin.as_ref() == [*cell]).count() / 8;
+        let mut heirs = vec![Vec::new(); self.cells()];
+        for (cell, origin) in origins.iter().enumerate().skip(same * 8) {
+            origin.as_ref().iter().for_each(|&from| heirs[from as usize].push(cell));
+        }
+        let has_heirs: Vec<usize> =
+            (0..heirs.len()).filter(|&cell| !heirs[cell].is_empty()).collect();
+        let mut last: (&[u32], Vec<u8>) = (&[], vec![0; origins.len().div_ceil(8)]);
         Self::from_rows(origins.len(), |cell, row| {
-            for seen in origins[cell].as_ref().iter().map(|&from| self.row(from)) {
+            // The leaves of a cluster mostly follow each other.
+            if last.0 == origins[cell].as_ref() {
+                return row.copy_from_slice(&last.1);
+            }
+            last.0 = origins[cell].as_ref();
+            for seen in last.0.iter().map(|&from| self.row(from)) {
                 seen.write(&mut row[..same]);
-                for (other, origin) in origins.iter().enumerate().skip(same * 8) {
-                    row[other / 8] |=
-                        u8::from(origin.as_ref().iter().any(|&to| seen.has(to))) << (other % 8);
+                for &from in has_heirs.iter().filter(|&&from| seen.has(from as u32)) {
+                    heirs[from].iter().for_each(|other| row[other / 8] |= 1 << (other % 8));
                 }
             }
+            last.1.copy_from_slice(row);
         })
     }
 

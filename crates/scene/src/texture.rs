@@ -20,13 +20,19 @@ impl Texture {
     /// The most frames in one texture.
     pub const MAX_FRAMES: u32 = 256;
 
-    /// `pixels` holds whole frames, one after the other.
-    pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Result<Self, Invalid> {
+    /// Fails unless each side is from 1 to [`MAX_SIZE`](Self::MAX_SIZE) texels.
+    pub fn check_size(width: u32, height: u32) -> Result<(), Invalid> {
         require!(
             width.min(height) > 0 && width.max(height) <= Self::MAX_SIZE,
             "a texture of {width}x{height} is outside the limits of 1 to {} a side",
             Self::MAX_SIZE
         );
+        Ok(())
+    }
+
+    /// `pixels` holds whole frames, one after the other.
+    pub fn new(width: u32, height: u32, pixels: Vec<[u8; 4]>) -> Result<Self, Invalid> {
+        Self::check_size(width, height)?;
         let frame = (width * height) as usize;
         require!(
             pixels.len().is_multiple_of(frame)

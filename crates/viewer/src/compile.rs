@@ -10,15 +10,14 @@ use std::time::Instant;
 pub fn run(args: &CompileArgs) -> Result<()> {
     let (start, options) = (Instant::now(), args.build.options());
     let target = args.output.clone().unwrap_or_else(|| args.file.with_extension("emb"));
-    let is_source = target
-        .canonicalize()
-        .is_ok_and(|target| args.file.canonicalize().is_ok_and(|file| file == target));
-    ensure!(!is_source, "{target:?} is the map itself; name another output");
+    let trail = target.with_extension("pts");
+    output::check_apart(&target, &args.file)?;
+    output::check_apart(&trail, &args.file)?;
+    ensure!(trail != target, "{target:?} is the name of the leak trail; name another output");
 
     let compiled =
         progress::shown(&options.progress, || embrasure::compile_map(&args.file, &options))?;
     output::warn(&compiled.report);
-    let trail = target.with_extension("pts");
     compiled.save_leak_trail(&trail)?;
     if compiled.leak_trail.is_some() {
         output::note("note", format_args!("load {trail:?} in the editor to follow the leak"));

@@ -1,15 +1,29 @@
 //! What the program prints.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use embrasure::{FrameStats, Report, Stats};
 use serde_json::{Map, Value, json};
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
+
+/// Fails if writing `output` would destroy `input`.
+pub fn check_apart(output: &Path, input: &Path) -> Result<()> {
+    let is_same =
+        output.canonicalize().is_ok_and(|real| input.canonicalize().is_ok_and(|own| own == real));
+    ensure!(!is_same, "{output:?} is the input itself; name another output");
+    Ok(())
+}
+
+/// Control codes, and the marks that turn the direction of text.
+fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
 
 /// Names from files must not steer the terminal.
 pub fn plain(text: &str) -> String {
     text.chars()
-        .map(|c| if c.is_control() { c.escape_unicode().to_string() } else { c.into() })
+        .map(|c| if steers_terminal(c) { c.escape_unicode().to_string() } else { c.into() })
         .collect()
 }
 
@@ -91,6 +105,6 @@ fn plain_json(object: &Value) -> String {
     object
         .to_string()
         .chars()
-        .map(|c| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+        .map(|c| if steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
         .collect()
 }

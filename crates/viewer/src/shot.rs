@@ -9,6 +9,7 @@ use embrasure::{Headless, screenshot};
 use serde_json::json;
 
 pub fn run(args: &ShotArgs) -> Result<()> {
+    args.source.file.iter().try_for_each(|file| output::check_apart(&args.output, file))?;
     // Drivers take a while to start, so that happens beside the load.
     let opening = std::thread::spawn(Headless::new);
     let loaded = source::load(&args.source);

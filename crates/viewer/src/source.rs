@@ -13,6 +13,7 @@ impl BuildArgs {
     pub fn options(&self) -> LoadOptions {
         LoadOptions {
             data: self.data.clone(),
+            project: std::env::current_dir().ok(),
             compile: compile::Options {
                 bsp: !self.no_bsp,
                 vis: !self.no_vis,

@@ -2,6 +2,7 @@
 
 mod imported;
 mod lights;
+mod misuse;
 mod models;
 mod objects;
 mod passes;

@@ -1,46 +1,9 @@
 use crate::{SIDE, assert_pixel, shot};
 use embrasure::glam::Vec3;
-use embrasure::image::{ImageFormat, RgbaImage};
+use embrasure::image::RgbaImage;
 use embrasure::*;
+use embrasure_samples::models::{BUFFER, CONCAVE, LIBRARY, QUARTERS, quarters, square};
 use std::path::{Path, PathBuf};
-
-/// A square of side 2 that faces +Z, in quantised positions of which one is sparse, as a strip.
-const SQUARE: &str = r#"{ "asset": {"version": "2.0"}, "extensionsRequired": ["KHR_mesh_quantization"],
-  "buffers": [{"uri": "data%20file.bin"}],
-  "bufferViews": [{"buffer": 0, "byteLength": 16, "byteStride": 4}, {"buffer": 0, "byteOffset": 16, "byteLength": 12}],
-  "accessors": [
-    {"bufferView": 0, "componentType": 5120, "normalized": true, "count": 4, "type": "VEC3", "sparse":
-      {"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 1, "byteOffset": 1}}},
-    {"bufferView": 1, "byteOffset": 4, "componentType": 5121, "count": 4, "type": "VEC2"}],
-  "images": [{"uri": "../textures/quarters.png"}], "samplers": [{"magFilter": 9728}], "textures": [{"source": 0, "sampler": 0}],
-  "materials": [{"extensions": {UNLIT}, "pbrMetallicRoughness": {"metallicFactor": 0, "baseColorTexture":
-    {"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0]}}}}}],
-  "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_1": 1}, "mode": 5, "material": 0}]}],
-  "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": INTENSITY}]}},
-  "cameras": [{"perspective": {"yfov": 1.0, "znear": 0.1}}],
-  "nodes": [{"children": [1], "scale": [-1, 1, 1]}, {"mesh": 0},
-    {"translation": [0, 0, 1], "camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}}],
-  "scenes": [{"nodes": [0, 2]}] }"#;
-const BUFFER: [u8; 28] = [
-    129, 129, 0, 0, 127, 129, 0, 0, 129, 127, 0, 0, 0, 0, 0, 0, 3, 127, 127, 0, 0, 1, 1, 1, 0, 0,
-    1, 0,
-];
-const QUARTERS: [[u8; 4]; 4] = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
-
-fn quarters() -> Vec<u8> {
-    let mut file = std::io::Cursor::new(Vec::new());
-    RgbaImage::from_raw(2, 2, QUARTERS.concat())
-        .unwrap()
-        .write_to(&mut file, ImageFormat::Png)
-        .unwrap();
-    file.into_inner()
-}
-
-fn square(is_lit: bool, intensity: f32) -> String {
-    SQUARE
-        .replace("UNLIT", if is_lit { "" } else { r#""KHR_materials_unlit": {}"# })
-        .replace("INTENSITY", &intensity.to_string())
-}
 
 fn open(name: &str, model: &[u8], library: &str) -> Result<Loaded, FileError> {
     let files = [
@@ -77,9 +40,6 @@ fn lights_in_any_unit_give_the_same_well_exposed_picture() {
     assert!(screenshot::Difference::exact(&dim, &blinding, 1).pixels.is_empty());
     assert!((150..250).contains(&dim.get_pixel(48, 48)[0]), "{:?}", dim.get_pixel(48, 48));
 }
-
-const CONCAVE: &str = "mtllib my looks.mtl\r\nv -1 -1 0\r\nv 1 -1 0 # note\r\nv 1 1 0\r\nv 0 -0.5 \\\r\n 0\r\nv -1 1 0\r\nvt 0.25 0.75\r\nusemtl\tglow#1\r\nf -5/1 2/1 3/1 4/1 5/1\r\n";
-const LIBRARY: &str = "newmtl glow#1\nKd 0\nKe 1 1 1\nmap_Ke -clamp on -s 1 1 1 C:\\art\\..\\textures\\QUARTERS.png\n";
 
 #[test]
 fn an_obj_as_people_save_it_keeps_its_notch_and_finds_its_images() {
@@ -129,35 +89,6 @@ fn a_model_reads_nothing_outside_the_folders_that_it_may() {
     };
     assert_eq!(missing(Vec::new()), ["../textures/quarters.png"]);
     assert_eq!(missing(vec![folder.path().into()]), [""; 0]);
-}
-
-#[test]
-fn damaged_models_load_or_fail_but_never_panic() {
-    let (mut random, mut loaded) = (fastrand::Rng::with_seed(1), 0);
-    let guard = embrasure_assets::FILES
-        .iter()
-        .find(|(name, _)| *name == embrasure_assets::MODEL)
-        .unwrap()
-        .1;
-    for (name, whole, rounds) in [
-        ("a/b.gltf", square(true, 1.0).as_bytes(), 1500),
-        ("a/b.obj", CONCAVE.as_bytes(), 700),
-        ("a/b.glb", guard, 150),
-    ] {
-        let digits: Vec<usize> =
-            (0..whole.len()).filter(|&place| whole[place].is_ascii_digit()).collect();
-        for _ in 0..rounds {
-            let mut bytes = whole.to_vec();
-            (0..2).for_each(|_| {
-                bytes[digits[random.usize(..digits.len())]] = b"01239e-\xff"[random.usize(..8)]
-            });
-            if let Ok(Loaded { level, .. }) = open(name, &bytes, LIBRARY) {
-                View::new(level.default_camera()).cull(&Scene::new(level), [SIDE; 2]);
-                loaded += 1;
-            }
-        }
-    }
-    assert!((200..2000).contains(&loaded), "{loaded}");
 }
 
 fn models_in(folder: &Path) -> Vec<PathBuf> {

@@ -189,7 +189,7 @@ impl<'a> Art<'a> {
         let frame = |name: &&str| {
             report.texture(name, self.image(name, usage)).unwrap_or_else(images::placeholder)
         };
-        let texture = images::texture(&names.iter().map(frame).collect::<Vec<_>>())?;
+        let texture = images::texture(names.iter().map(frame).collect::<Vec<_>>())?;
         self.spend([texture.width(), texture.height()])?;
         let size = UVec2::new(texture.width(), texture.height()).as_vec2() / UNITS_PER_METRE;
         let frames_per_second = if tics == 0 { 0.0 } else { TICS_PER_SECOND / tics as f32 };

@@ -101,7 +101,7 @@ fn add_kind(
     let frames_per_second = if frames.len() > 1 { TICS_PER_SECOND / TICS_PER_FRAME } else { 0.0 };
     let texture = SectorTexture {
         frames_per_second,
-        ..SectorTexture::new(images::texture(&frames)?, Vec2::ONE)
+        ..SectorTexture::new(images::texture(frames)?, Vec2::ONE)
     };
     let base = Stage {
         alpha_test: Some(AlphaTest::AtLeast(0.5)),

@@ -1,5 +1,6 @@
 //! What entities add to a level at run time: sky, fog, real-time lights, probes and models.
 
+use super::position;
 use crate::{Cause, Report, images, models};
 use embrasure_formats::Files;
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
@@ -37,7 +38,7 @@ fn sky_files(world: &Entity, files: &Files) -> Option<Vec<String>> {
 
 fn sky(names: &[String], files: &Files) -> Result<Sky, Cause> {
     let frames = names.iter().map(|name| images::load(files, name)?.ok_or("it has gone".into()));
-    let texture = images::texture(&frames.collect::<Result<Vec<_>, Cause>>()?)?;
+    let texture = images::texture(frames.collect::<Result<Vec<_>, Cause>>()?)?;
     Ok(if names.len() == 1 { Sky::panorama(texture) } else { Sky::cube(texture) }?)
 }
 
@@ -74,10 +75,6 @@ pub(crate) fn files_needed(entities: &[Entity], files: &Files) -> Vec<String> {
         .flat_map(|(_, names)| names)
         .chain(entities.first().and_then(|world| sky_files(world, files)).into_iter().flatten())
         .collect()
-}
-
-fn position(entity: &Entity) -> Vec3 {
-    map_space::position(entity.vector("origin").unwrap_or_default())
 }
 
 fn lamp(entity: &Entity) -> Result<Actor, Cause> {
@@ -136,9 +133,8 @@ fn lamp(entity: &Entity) -> Result<Actor, Cause> {
 }
 
 fn placed(entity: &Entity, prefab: &Prefab, report: &mut Report) -> Actor {
-    let angles = entity.vector("angles").unwrap_or(Vec3::Y * entity.number("angle").unwrap_or(0.0));
     // A model faces +Z, and an entity +X.
-    let rotation = map_space::rotation(angles) * Quat::from_rotation_y(FRAC_PI_2);
+    let rotation = super::rotation(entity) * Quat::from_rotation_y(FRAC_PI_2);
     let scale =
         Vec3::splat(entity.number("modelscale").filter(|scale| *scale != 0.0).unwrap_or(1.0));
     let clip = either(entity, "animation").and_then(|name| {

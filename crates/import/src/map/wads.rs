@@ -1,9 +1,9 @@
 //! Finds the texture WADs that a map names.
 
 use crate::search::Search;
-use crate::{Cause, Report};
+use crate::{Cause, NOT_FOUND, Report};
 use embrasure_formats::miptex::Wad;
-use embrasure_formats::{find_path, read_file};
+use embrasure_formats::{MAX_FILE_BYTES, file_name, find_path, read_file};
 use embrasure_scene::Entity;
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -15,9 +15,10 @@ fn by_path(written: &str, search: &Search) -> Option<PathBuf> {
 /// By its path from the map's folder, then in the search path: by its path, then its file name.
 fn find(written: &str, search: &Search) -> Result<Option<Vec<u8>>, Cause> {
     if let Some(path) = by_path(written, search) {
+        search.files.spend(path.metadata()?.len().min(MAX_FILE_BYTES))?;
         return Ok(Some(read_file(&path)?));
     }
-    let name = written.rsplit(['/', '\\', ':']).next().unwrap_or(written);
+    let name = file_name(written);
     let places = [
         written.to_owned(),
         name.to_owned(),
@@ -43,7 +44,7 @@ pub(crate) fn load(
         .filter(|name| !name.is_empty() && seen.insert(*name))
         .collect();
     let open = |name: &&str| -> Result<Wad, Cause> {
-        Ok(Wad::parse(find(name, search)?.ok_or("it was not found")?)?)
+        Ok(Wad::parse(find(name, search)?.ok_or_else(|| format!("it {NOT_FOUND}"))?)?)
     };
     let is_given =
         |name: &str| search.wads.iter().any(|(given, _)| name.to_lowercase().ends_with(given));

@@ -1,13 +1,13 @@
 //! Finds the files that a model names.
 
 use crate::Cause;
-use embrasure_formats::{Files, find_path, read_file};
+use embrasure_formats::{Files, file_name};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 pub(super) struct Beside<'a> {
-    files: &'a Files,
+    pub files: &'a Files,
     /// The model's own, if it is a loose file.
     folder: Option<&'a Path>,
     /// The model's, in the search path.
@@ -23,29 +23,21 @@ impl<'a> Beside<'a> {
     /// Follows the path if that stays in the folders that may be read, and otherwise looks for its
     /// file name alone.
     pub fn read(&self, written: &str) -> Result<Option<Vec<u8>>, Cause> {
-        let on_disk =
-            self.folder.and_then(|folder| self.files.allowed(&find_path(folder, written)?));
-        if let Some(path) = on_disk {
-            return Ok(Some(read_file(&path)?));
+        if let Some(folder) = self.folder
+            && let Some(bytes) = self.files.follow(folder, written)?
+        {
+            return Ok(Some(bytes));
         }
-        let parts = |path: &'_ str| path.split(['/', '\\']).map(str::to_owned).collect::<Vec<_>>();
-        let from_model = |path: &str| {
-            let mut all = parts(self.name);
-            all.pop();
-            for part in parts(path) {
-                if part == ".." { all.pop().map(drop)? } else { all.push(part) }
-            }
-            Some(all.join("/"))
-        };
-        let short = written.rsplit(['/', '\\']).next().unwrap_or(written);
+        let own_folder = self.name.strip_suffix(file_name(self.name)).unwrap_or_default();
+        let (from_model, short) = (|path: &str| format!("{own_folder}{path}"), file_name(written));
         let places = [
             from_model(written),
-            Some(written.to_owned()),
+            written.to_owned(),
             from_model(short),
             from_model(&format!("textures/{short}")),
-            Some(short.to_owned()),
+            short.to_owned(),
         ];
-        for name in places.into_iter().flatten() {
+        for name in places {
             if let Some(bytes) = self.files.read(&name)? {
                 self.found.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
                 return Ok(Some(bytes));

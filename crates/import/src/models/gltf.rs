@@ -6,7 +6,7 @@ mod nodes;
 
 use super::beside::Beside;
 use super::primitives::MOST_VERTICES;
-use crate::{Cause, Report};
+use crate::{Cause, NOT_FOUND, Report};
 use embrasure_formats::gltf::Document;
 use embrasure_scene::PrefabData;
 use glam::Vec4;
@@ -83,8 +83,7 @@ pub(super) fn import(
     let (document, binary) = Document::parse(bytes)?;
     let (mut buffers, mut total) = (Vec::new(), 0);
     for (number, buffer) in document.buffers.iter().enumerate() {
-        let missing =
-            |uri| format!("its buffer {uri:?} was not found; --data adds a place to look");
+        let missing = |uri| format!("its buffer {uri:?} {NOT_FOUND}");
         buffers.push(match &buffer.uri {
             Some(uri) => beside.read_uri(uri)?.ok_or_else(|| missing(uri))?.into(),
             None => Cow::from(binary.filter(|_| number == 0).unwrap_or_default()),

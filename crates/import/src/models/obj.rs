@@ -2,9 +2,9 @@
 
 use super::beside::Beside;
 use super::primitives::{MOST_VERTICES, Primitive, distinct};
-use crate::{Cause, Report, images};
+use crate::{Cause, NOT_FOUND, Report, images};
 use embrasure_formats::obj::{Corner, Element, Kind, Map, Mtl, Obj};
-use embrasure_formats::text;
+use embrasure_formats::{Files, text};
 use embrasure_scene::{
     AlphaTest, Blend, Channel, Face, Finish, Material, ModelData, Motion, PrefabData, PrefabNode,
     Sampling, Source, Stage, Texture, Vertex, VertexTint,
@@ -39,7 +39,7 @@ pub(super) fn import(
     if obj.corners.is_empty() {
         return Err("it has no geometry".into());
     }
-    let mut looks = Looks::new(&obj, beside, report);
+    let mut looks = Looks::new(&obj, beside, report)?;
     let mut groups: BTreeMap<_, Vec<&Element>> = BTreeMap::new();
     obj.elements.iter().for_each(|element| {
         groups.entry((element.material, element.kind)).or_default().push(element)
@@ -158,7 +158,8 @@ fn face(obj: &Obj, smooth: &Normals, kind: Kind, elements: &[&Element]) -> (Prim
 }
 
 /// The materials of a model's libraries, and their images.
-struct Looks {
+struct Looks<'a> {
+    files: &'a Files,
     known: FxHashMap<String, Mtl>,
     /// By file name. Those that are missing have no entry.
     images: FxHashMap<String, RgbaImage>,
@@ -167,14 +168,14 @@ struct Looks {
     textures: Vec<Texture>,
 }
 
-impl Looks {
-    fn new(obj: &Obj, beside: &Beside, report: &mut Report) -> Self {
+impl<'a> Looks<'a> {
+    fn new(obj: &Obj, beside: &Beside<'a>, report: &mut Report) -> Result<Self, Cause> {
         let mut known = FxHashMap::default();
         for written in distinct(obj.libraries.iter().map(|written| written.trim_matches('"'))).0 {
             let is_one = matches!(beside.read(written), Ok(Some(_)))
                 || written.to_lowercase().matches(".mtl").count() < 2;
             for name in if is_one { vec![written] } else { written.split_whitespace().collect() } {
-                let missing = || "it was not found; --data adds a place to look".into();
+                let missing = || format!("it {NOT_FOUND}").into();
                 match beside.read(name).and_then(|bytes| {
                     Ok(Mtl::parse_all(&text(&bytes.ok_or_else::<Cause, _>(missing)?))?)
                 }) {
@@ -192,21 +193,15 @@ impl Looks {
                 [&used.diffuse_map, &used.emission_map, &used.opacity_map, &used.bump_map]
             })
             .flatten();
-        let load = |file| {
-            (
-                file,
-                beside
-                    .read(file)
-                    .and_then(|bytes| bytes.map(|bytes| images::decode(&bytes)).transpose()),
-            )
-        };
-        let loaded: Vec<_> =
-            distinct(maps.map(|map| map.file.as_str())).0.into_par_iter().map(load).collect();
-        let images = loaded
+        let (names, files) = (distinct(maps.map(|map| map.file.as_str())).0, beside.files);
+        let decoded =
+            images::decode_all(files, names.par_iter().map(|name| beside.read(name)).collect())?;
+        let images = names
             .into_iter()
+            .zip(decoded)
             .filter_map(|(file, found)| Some((file.to_owned(), report.texture(file, found)?)))
             .collect();
-        Self { known, images, places: Default::default(), textures: Vec::new() }
+        Ok(Self { files, known, images, places: Default::default(), textures: Vec::new() })
     }
 
     fn stage(&mut self, map: &Map, mask: Option<&Map>, channel: Channel) -> Result<Stage, Cause> {
@@ -215,6 +210,7 @@ impl Looks {
         if !self.places.contains_key(&key) {
             let mut image = self.images.get(&key.0).cloned().unwrap_or_else(images::placeholder);
             if let Some(mask) = key.1.as_ref().map(|mask| &self.images[mask]) {
+                self.files.spend(image.len() as u64)?;
                 let channel = if mask.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 1 };
                 let mask = imageops::resize(mask, image.width(), image.height(), imageops::Nearest);
                 image
@@ -222,7 +218,7 @@ impl Looks {
                     .zip(mask.pixels())
                     .for_each(|(pixel, mask)| pixel[3] = mask[channel]);
             }
-            let texture = images::texture(&[image])?;
+            let texture = images::texture([image])?;
             self.places.insert(key.clone(), self.textures.len() as u32);
             self.textures.push(if key.2 { texture.into_data() } else { texture });
         }

@@ -1,8 +1,8 @@
 //! Finds each face's lightmaps in the lighting lump, and packs them side by side.
 
 use crate::Cause;
-use crate::atlas::Atlas;
 use crate::lighting::Lighting;
+use embrasure_compile::Atlas;
 use embrasure_formats::quake_bsp::{Bsp, Dialect, Face, LightLayout, quake2::surface};
 use embrasure_scene::Vertex;
 use glam::{UVec2, Vec2, Vec3, Vec4};

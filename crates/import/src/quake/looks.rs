@@ -3,8 +3,8 @@
 
 use super::texture_of;
 use crate::classic::{self, Classic, Kind, Surface};
-use crate::images::TextureList;
 use crate::lighting::Lighting;
+use crate::texture_list::TextureList;
 use crate::{Cause, Report};
 use embrasure_formats::quake_bsp::{Bsp, Dialect, Face, quake2::surface};
 use embrasure_scene::{Blend, Contents, Entity, Material, Motion, Source, Stage, Texture};

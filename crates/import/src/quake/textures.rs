@@ -4,7 +4,7 @@ use crate::classic::{self, frame_names};
 use crate::entities::scenery;
 use crate::images::{self, PLACEHOLDER_SIZE};
 use crate::search::Search;
-use crate::{Cause, Report};
+use crate::{Cause, NOT_FOUND, Report};
 use embrasure_formats::Files;
 use embrasure_formats::miptex::{self, MipTexture, Palette, Wad};
 use embrasure_formats::quake_bsp::{Bsp, Dialect};
@@ -101,7 +101,7 @@ pub(super) fn add_scenery(
         Dialect::HalfLife => ("skyname", "desert"),
     };
     match entities.first().and_then(|world| world.get(key)).filter(|name| !name.trim().is_empty()) {
-        Some(name) => _ = report.warn(format!("the sky box {name:?} was not found")),
+        Some(name) => _ = report.warn(format!("the sky box {name:?} {NOT_FOUND}")),
         None => {
             let fog = level.environment.fog;
             scenery::add(level, &[Entity::from_iter([(key, usual)])], files, report);

@@ -118,7 +118,7 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
         (&["info", "cut.bsp"][..], 1, "\"cut.bsp\": the header runs past"),
         (&["info", "odd.map"], 1, "\"odd.map\": line 2: expected"),
         (&["info", "none.bsp"], 1, "\"none.bsp\""),
-        (&["compile", "odd.map", "-o", "odd.map"], 1, "the map itself"),
+        (&["compile", "odd.map", "-o", "odd.map"], 1, "the input itself"),
         (&["shot", "-o", "a.png", "--fov", "180"], 2, "179"),
         (&["shot", "-o", "a.png", "--eye", "1,2"], 2, "3 numbers"),
     ] {

@@ -2,9 +2,13 @@
 
 mod commands;
 mod corpus;
+#[cfg(target_os = "linux")]
+mod limits;
 mod room;
 #[cfg(target_os = "linux")]
 mod session;
+#[cfg(target_os = "linux")]
+mod strangers;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -21,6 +25,17 @@ fn json(command: &mut Command) -> Value {
     let Output { status, stdout, stderr } = command.arg("--json").output().unwrap();
     assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
     serde_json::from_slice(&stdout).unwrap()
+}
+
+/// Runs the program in a shell after `caps`, and returns its exit status and all that it printed.
+#[cfg(target_os = "linux")]
+fn capped(caps: &str, arguments: &str, folder: &std::path::Path) -> (Option<i32>, String) {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{caps}; exec \"$0\" {arguments}")]).arg(embrasure().get_program());
+    // Each thread's stack counts as memory.
+    shell.envs(["RAYON_NUM_THREADS", "LP_NUM_THREADS"].map(|name| (name, "2")));
+    let Output { status, stdout, stderr } = shell.current_dir(folder).output().unwrap();
+    (status.code(), String::from_utf8_lossy(&[stderr, stdout].concat()).into_owned())
 }
 
 /// One answer for each question. There must be few enough to fit in a pipe.

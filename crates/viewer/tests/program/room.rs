@@ -3,19 +3,8 @@
 use embrasure::image::RgbImage;
 use std::path::{Path, PathBuf};
 
-pub fn brush([x, y, z]: [i32; 3], [a, b, c]: [i32; 3], texture: &str) -> String {
-    let sides = [
-        [[x, y, z], [x, b, z], [x, y, c]],
-        [[x, y, z], [x, y, c], [a, y, z]],
-        [[x, y, z], [a, y, z], [x, b, z]],
-        [[a, b, c], [a, y, c], [x, b, c]],
-        [[a, b, c], [x, b, c], [a, b, z]],
-        [[a, b, c], [a, b, z], [a, y, c]],
-    ];
-    let side = |points: [[i32; 3]; 3]| {
-        points.map(|[x, y, z]| format!("( {x} {y} {z} ) ")).concat() + texture + " 0 0 0 1 1\n"
-    };
-    format!("{{\n{}}}\n", sides.map(side).concat())
+pub fn brush(min: [i32; 3], max: [i32; 3], texture: &str) -> String {
+    embrasure_samples::map::brush(min, max, &format!("{texture} 0 0 0 1 1"))
 }
 
 /// The map with more brushes, and its ceiling ending at an X of `roof`; less than 528 leaks.

@@ -48,7 +48,7 @@ impl<'a> Looks<'a> {
             Ok((item(&document.textures, info.index, "texture")?.source, channel))
         });
         let uses = uses.collect::<Result<Vec<_>, Cause>>()?;
-        let decode = |number: Option<usize>| {
+        let read = |&number: &Option<usize>| {
             let image =
                 item(&document.images, number.ok_or("it has no PNG or JPEG image")?, "image")?;
             let bytes = match (&image.uri, image.buffer_view) {
@@ -57,11 +57,14 @@ impl<'a> Looks<'a> {
                     view.map(|view| document.view(buffers, view).map(<[u8]>::to_vec)).transpose()?
                 }
             };
-            bytes.map(|bytes| images::texture(&[images::decode(&bytes)?])).transpose()
+            // Many images may name the same bytes.
+            beside
+                .files
+                .spend(bytes.as_ref().filter(|_| image.uri.is_none()).map_or(0, Vec::len) as u64)?;
+            Ok(bytes)
         };
         let (numbers, of_use) = distinct(uses.iter().map(|(image, _)| *image));
-        let decoded: Vec<Result<Option<Texture>, Cause>> =
-            numbers.par_iter().with_max_len(1).map(|&number| decode(number)).collect();
+        let decoded = images::decode_all(beside.files, numbers.par_iter().map(read).collect())?;
         let named = numbers.iter().zip(decoded).map(|(number, found)| {
             let uri = number
                 .and_then(|number| document.images.get(number)?.uri.clone())
@@ -70,7 +73,7 @@ impl<'a> Looks<'a> {
                 &uri.unwrap_or_else(|| {
                     number.map_or("without a source".into(), |number| format!("image {number}"))
                 }),
-                found,
+                found.and_then(|image| image.map(|image| images::texture([image])).transpose()),
             )
         });
         let decoded: Vec<Option<Texture>> = named.collect();
@@ -79,7 +82,7 @@ impl<'a> Looks<'a> {
             Self { document, places: FxHashMap::default(), textures: Vec::new() },
             FxHashMap::default(),
         );
-        let placeholder = images::texture(&[images::placeholder()])?;
+        let placeholder = images::texture([images::placeholder()])?;
         for (&(image, channel), number) in uses.iter().zip(of_use) {
             let found = decoded[number as usize]
                 .as_ref()

@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::Doom`].
+#![no_main]
+
+embrasure_fuzz::target!(Doom);

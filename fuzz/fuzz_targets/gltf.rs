@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::Gltf`].
+#![no_main]
+
+embrasure_fuzz::target!(Gltf);

@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::Obj`].
+#![no_main]
+
+embrasure_fuzz::target!(Obj);

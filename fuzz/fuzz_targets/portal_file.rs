@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::PortalFile`].
+#![no_main]
+
+embrasure_fuzz::target!(PortalFile);

@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::Quake3Bsp`].
+#![no_main]
+
+embrasure_fuzz::target!(Quake3Bsp);

@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::QuakeBsp`].
+#![no_main]
+
+embrasure_fuzz::target!(QuakeBsp);

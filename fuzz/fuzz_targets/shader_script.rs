@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::ShaderScript`].
+#![no_main]
+
+embrasure_fuzz::target!(ShaderScript);

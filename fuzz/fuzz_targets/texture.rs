@@ -1,0 +1,4 @@
+//! See [`embrasure_samples::Parser::Texture`].
+#![no_main]
+
+embrasure_fuzz::target!(Texture);
