@@ -116,7 +116,8 @@ struct StageState {
     shift: vec2f,
     sway_phase: f32,
     frame: u32,
-    // The two vectors of projected coordinates; for clouds, the height in the first x.
+    // The two vectors of projected coordinates; for clouds the height in the first x, and for
+    // boxes and panoramas the texels in a radian.
     projection: array<vec4f, 2>,
     // A distance in x, or a position in the scene.
     fade: vec3f,

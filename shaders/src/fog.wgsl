@@ -43,7 +43,7 @@ fn shade(s: Surface, front: bool) -> Stack {
     stack.kept = mix(vec3f(1.0), stack.kept, opacity);
 #endif
 #if FOG_VOLUME
-    stack = through_fog(stack, frame.first_fog[0], s.relative);
+    stack = through_fog(stack, first_fog(s), s.relative);
 #endif
 #if SECOND_FOG_VOLUME
     stack = through_fog(stack, frame.first_fog[1], s.relative);
@@ -61,7 +61,9 @@ fn shade(s: Surface, front: bool) -> Stack {
     stack = fogged(stack, frame.fog_color, 1.0 - exp(-thickness));
 #endif
 #endif
+#if EXPOSED
     stack.added *= frame.exposure;
+#endif
 #if SHOW_DEPTH
 #if BACKDROP
     stack.added = vec3f(0.0);

@@ -5,6 +5,8 @@
 //!
 //! - `fn deformed(corner: Corner) -> Corner`, which calls the functions of `deform.wgsl`;
 //! - `fn framed(layers: vec2u, frame: u32) -> vec2u`, which picks the frames of animated textures;
+//! - `fn carrying(s: Surface) -> Surface`, which fills the members that it puts at [`CARRIED`];
+//! - `fn first_fog(s: Surface) -> FogVolume`, which may be among those;
 //! - `fn cut_holes(s: Surface)`, which discards what the first stage does;
 //! - `fn stack_stages(s: Surface, front: bool) -> Stack`, which calls those of `stage.wgsl`.
 //!
@@ -26,6 +28,9 @@ pub const SURFACE: &str = concat!(
     include_str!("transparent.wgsl"),
     include_str!("fragment_lists.wgsl"),
 );
+
+/// The comment in [`SURFACE`] that a material replaces with members of `Surface`.
+pub const CARRIED: &str = "// What the material carries.";
 
 /// Stencil shadow volumes. Entry points: `volume` with `nothing`, and `cover` with `mark`.
 pub const VOLUMES: &str = concat!(

@@ -11,6 +11,8 @@ var<private> hit: vec4u;
 // A surface shader asks these of its material.
 fn deformed(corner: Corner) -> Corner { return corner; }
 fn framed(layers: vec2u, offset: u32) -> vec2u { return layers; }
+fn carrying(s: Surface) -> Surface { return s; }
+fn first_fog(s: Surface) -> FogVolume { return frame.first_fog[0]; }
 fn cut_holes(s: Surface) {}
 
 fn stack_stages(s: Surface, front: bool) -> Stack {
@@ -20,7 +22,7 @@ fn stack_stages(s: Surface, front: bool) -> Stack {
     let color = textureSampleLevel(atlas, atlas_sampler, bitcast<vec2f>(hit.xy), f32((hit.w >> 16u) & 63u) / LEVEL_STEPS).rgb;
 #endif
     let p = point_of(s, front);
-    return Stack(color * relit(faded_light(s, 0u, s.color.rgb), p, shine_on(s, p)), vec3f(0.0), 2.0);
+    return Stack(color * relit(faded_light(light_distance(s, 0u), s.color.rgb), p, shine_on(s, p)), vec3f(0.0), 2.0);
 }
 
 struct Shaded {

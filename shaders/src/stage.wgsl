@@ -10,61 +10,50 @@ struct Stack {
 
 const EMPTY_STACK = Stack(vec3f(0.0), vec3f(1.0), 1.0);
 
-const COORDS_VERTEX = 0u;
-const COORDS_REFLECTION = 1u;
-const COORDS_PROJECTED = 2u;
-const COORDS_CLOUDS = 3u;
-const COORDS_DOME = 4u;
-const COORDS_SECOND = 5u;
-const COORDS_PANORAMA = 6u;
-
-fn coords(s: Surface, stage: u32, kind: u32) -> vec2f {
-    let projection = batch.stages[stage].projection;
-    switch kind {
-        case COORDS_REFLECTION: {
-            return 0.5 - 0.5 * reflect(normalize(s.relative), normalize(s.normal.xyz)).zy;
-        }
-        case COORDS_PROJECTED: {
-            let position = s.relative + lens.eye;
-            return vec2f(dot(position, projection[0].xyz), dot(position, projection[1].xyz));
-        }
-        case COORDS_CLOUDS: {
-            // The eye stands on a sphere of radius 1, inside a larger one.
-            let direction = normalize(s.relative);
-            let radius = 1.0 + projection[0].x;
-            let distance = sqrt(direction.y * direction.y + radius * radius - 1.0) - direction.y;
-            return acos(vec2f(direction.x, -direction.z) * (distance / radius));
-        }
-        case COORDS_DOME: {
-            let direction = normalize(s.relative * vec3f(1.0, 3.0, 1.0));
-            return vec2f(direction.x, -direction.z) * 3.0;
-        }
-        case COORDS_PANORAMA: {
-            let d = s.relative;
-            return vec2f(atan2(d.x, -d.z), atan2(length(d.xz), d.y) * 2.0) / TAU + vec2f(0.5, 0.0);
-        }
-        case COORDS_SECOND: { return s.coords.zw; }
-        default: { return s.coords.xy; }
-    }
+fn reflected_coords(s: Surface) -> vec2f {
+    return 0.5 - 0.5 * reflect(normalize(s.relative), normalize(s.normal.xyz)).zy;
 }
 
-fn moved(stage: u32, uv: vec2f) -> vec2f {
-    let transform = batch.stages[stage].transform;
-    return transform.xy * uv.x + transform.zw * uv.y + batch.stages[stage].shift;
-}
-
-fn sway(stage: u32, cycles: vec2f) -> vec2f {
-    let sines = sin(cycles * TAU + batch.stages[stage].sway_phase);
-    return batch.stages[stage].sway.xy * sines.x + batch.stages[stage].sway.zw * sines.y;
-}
-
-fn turbulence(s: Surface, stage: u32) -> vec2f {
+fn projected_coords(s: Surface, stage: u32) -> vec2f {
     let position = s.relative + lens.eye;
-    return sway(stage, vec2f(position.x + position.y, -position.z) / 32.0);
+    let projection = batch.stages[stage].projection;
+    return vec2f(dot(position, projection[0].xyz), dot(position, projection[1].xyz));
 }
 
-fn ripple(s: Surface, stage: u32) -> vec2f {
-    return sway(stage, s.coords.yx * 0.5);
+// The eye stands on a sphere of radius 1, inside a larger one.
+fn cloud_coords(s: Surface, height: f32) -> vec2f {
+    let direction = normalize(s.relative);
+    let radius = 1.0 + height;
+    let distance = sqrt(direction.y * direction.y + radius * radius - 1.0) - direction.y;
+    return acos(vec2f(direction.x, -direction.z) * (distance / radius));
+}
+
+fn dome_coords(s: Surface) -> vec2f {
+    let direction = normalize(s.relative * vec3f(1.0, 3.0, 1.0));
+    return vec2f(direction.x, -direction.z) * 3.0;
+}
+
+fn panorama_coords(s: Surface) -> vec2f {
+    let d = s.relative;
+    return vec2f(atan2(d.x, -d.z), atan2(length(d.xz), d.y) * 2.0) / TAU + vec2f(0.5, 0.0);
+}
+
+fn moved(uv: vec2f, transform: vec4f, shift: vec2f) -> vec2f {
+    return transform.xy * uv.x + transform.zw * uv.y + shift;
+}
+
+fn sway(angles: vec2f, reach: vec4f) -> vec2f {
+    let sines = sin(angles);
+    return reach.xy * sines.x + reach.zw * sines.y;
+}
+
+fn turbulence_angles(s: Surface, stage: u32) -> vec2f {
+    let position = s.relative + lens.eye;
+    return vec2f(position.x + position.y, -position.z) * (TAU / 32.0) + batch.stages[stage].sway_phase;
+}
+
+fn ripple_angles(s: Surface, stage: u32) -> vec2f {
+    return s.coords.yx * (TAU / 2.0) + batch.stages[stage].sway_phase;
 }
 
 fn layer(s: Surface, stage: u32) -> u32 {
@@ -95,6 +84,22 @@ fn sky_level(texels_a_radian: f32) -> f32 {
     return max(log2(texels_a_radian * lens.pixel_size), 0.0);
 }
 
+// Trilinear filtering in one sample, of a texture that `mipmaps::paired` has laid out. `side` is
+// the texture's own, and `size` that of the layout.
+fn paired_texel(map: texture_2d_array<f32>, uv: vec2f, layer: u32, side: f32, size: vec2f) -> vec4f {
+    let across = dpdx(uv * side);
+    let down = dpdy(uv * side);
+    // The bits of a float are its logarithm, near enough, in units of 2^-23.
+    let one = bitcast<i32>(1.0f);
+    let squared = bitcast<i32>(max(dot(across, across), dot(down, down)));
+    let detail = clamp((squared - one) >> 1u, 0, bitcast<i32>(side) - one);
+    let level = detail >> 23u;
+    let knots = bitcast<f32>(bitcast<i32>(side * 2.0) - (level << 23u));
+    let at = fract(uv) * knots + vec2f(side * 4.0 - knots * 2.0 + f32(level), 0.0) + 0.5;
+    let pair = textureSample(map, flat_sampler, at * (1.0 / size), layer);
+    return vec4f(vec3f(mix(pair.r, pair.g, f32(detail & 0x7fffff) * 0x1p-23)), 1.0);
+}
+
 fn lightmap_texel(uv: vec2f) -> vec3f {
     return textureSample(lightmap, flat_sampler, uv).rgb * (255.0 / 128.0);
 }
@@ -121,17 +126,22 @@ fn vertex_tint(s: Surface, kind: u32) -> vec4f {
     }
 }
 
-fn distance_fade(s: Surface, stage: u32) -> f32 {
-    return saturate(length(s.relative) / batch.stages[stage].fade.x);
+fn distance_fade(s: Surface, metres: f32) -> f32 {
+    return saturate(length(s.relative) / metres);
 }
 
-fn faded_light(s: Surface, stage: u32, light: vec3f) -> vec3f {
-    let depth = dot(s.relative, cross(lens.up.xyz, lens.right.xyz));
-    return clamp(light + min(batch.stages[stage].fade.x / depth, 0.75), vec3f(1.0 / 32.0), vec3f(1.0));
+// How many times `fade` the surface lies ahead. It changes evenly across a triangle.
+fn light_distance(s: Surface, stage: u32) -> f32 {
+    return dot(s.relative, cross(lens.up.xyz, lens.right.xyz)) / batch.stages[stage].fade.x;
 }
 
-fn highlight_fade(s: Surface, stage: u32) -> f32 {
-    let from_light = normalize(s.relative + lens.eye - batch.stages[stage].fade);
+fn faded_light(distance: f32, light: vec3f) -> vec3f {
+    return clamp(light + min(1.0 / distance, 0.75), vec3f(1.0 / 32.0), vec3f(1.0));
+}
+
+// `source` is relative to the eye.
+fn highlight_fade(s: Surface, source: vec3f) -> f32 {
+    let from_light = normalize(s.relative - source);
     let aim = saturate(-dot(reflect(from_light, normalize(s.normal.xyz)), normalize(s.relative)));
     return aim * aim * aim * aim;
 }
@@ -166,9 +176,5 @@ fn blended(beneath: Stack, color: vec4f, over: u32, under: u32) -> Stack {
         stack.added = min(stack.added, vec3f(stack.ceiling));
     }
     return stack;
-}
-
-fn reaches_threshold(stage: u32, color: vec4f) -> bool {
-    return color.a >= batch.stages[stage].alpha_threshold;
 }
 

@@ -45,6 +45,7 @@ struct Surface {
     @location(13) shadowed2: vec4f,
     @location(14) shadowed3: vec4f,
 #endif
+    // What the material carries.
 }
 
 fn style_brightness(style: u32) -> f32 {
@@ -124,6 +125,6 @@ fn vertex(v: Vertex) -> Surface {
 #if GOURAUD
     s = lit_vertex(s);
 #endif
-    return s;
+    return carrying(s);
 }
 

@@ -1,6 +1,6 @@
 //! Drawing with no window.
 
-use crate::{Canvas, FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
+use crate::{Canvas, Display, FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -50,6 +50,21 @@ impl Headless {
         self.capture(scene, size, |canvas| canvas.draw(scene, view))
     }
 
+    /// How often the pixels that solid and sky surfaces cover are shaded by them, on average. 1 is ideal.
+    pub fn solid_overdraw(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        size: [u32; 2],
+    ) -> Result<f32, GpuError> {
+        let mut counting = view.clone();
+        counting.options.display = Display::SolidCounts;
+        let target = Target::from(&self.gpu.texture(size, TextureFormat::Rgba8Unorm)?);
+        let (picture, _) = self.capture_in(target, |canvas| canvas.draw(scene, &mut counting))?;
+        let counts = picture.pixels().map(|pixel| u64::from(pixel[0])).filter(|&count| count > 0);
+        Ok((counts.clone().sum::<u64>() as f32 / counts.count() as f32).max(1.0))
+    }
+
     /// Reads back whatever `draw` records, in a format that suits the scene.
     pub fn capture<T, E: From<GpuError>>(
         &mut self,
@@ -57,7 +72,14 @@ impl Headless {
         size: [u32; 2],
         draw: impl FnOnce(&mut Canvas) -> Result<T, E>,
     ) -> Result<(RgbaImage, T), E> {
-        let target = self.target(scene, size)?;
+        self.capture_in(self.target(scene, size)?, draw)
+    }
+
+    fn capture_in<T, E: From<GpuError>>(
+        &mut self,
+        target: Target,
+        draw: impl FnOnce(&mut Canvas) -> Result<T, E>,
+    ) -> Result<(RgbaImage, T), E> {
         let readback = Readback::new(&self.gpu, target.view.texture())?;
         let drawn = Canvas::record(&self.gpu, &mut self.renderer, target, draw)?;
         Ok((readback.picture(&self.gpu)?, drawn))

@@ -73,7 +73,7 @@ pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
     };
     Texture::check_size(width, height)?;
     if (width * height) as usize > bytes.len() * most_pixels_a_byte(bytes) {
-return Err(format!("it is too short for {width}x{height} pixels").into());
+        return Err(format!("it is too short for {width}x{height} pixels").into());
     }
     Ok((width, height))
 }

@@ -27,6 +27,7 @@ impl StageState {
     fn new(stage: &Stage, groups: &[TextureGroup], time: f64) -> Self {
         let frames = frames_to_cycle(stage, groups);
         let state = stage.at(time, frames);
+        let width = stage.source.index().map_or(1.0, |group| groups[group].width as f32);
         Self {
             transform: state.transform.matrix2.to_cols_array().into(),
             sway: state.sway.to_cols_array().into(),
@@ -37,6 +38,8 @@ impl StageState {
             projection: match stage.coords {
                 Coords::Projected(vectors) => vectors.map(|vector| vector.extend(0.0)),
                 Coords::Clouds { height } => [Vec4::splat(height); 2],
+                Coords::Box => [Vec4::splat(width / 2.0); 2],
+                Coords::Panorama => [Vec4::splat(width / std::f32::consts::TAU); 2],
                 _ => [Vec4::ZERO; 2],
             },
             fade: match stage.fade {

@@ -65,7 +65,7 @@ impl Plan {
 }
 
 /// The pipeline of each time that a draw is issued.
-pub(crate) fn keys(
+fn keys(
     draw: &Draw,
     (batch, shape): (&Batch, ShapeId),
     purpose: Purpose,

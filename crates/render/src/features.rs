@@ -47,36 +47,26 @@ bitflags::bitflags! {
         const SPOTS = 1 << 26;
         /// The vertices are the level's own, which nothing moves.
         const WORLD = 1 << 27;
+        const EXPOSED = 1 << 28;
     }
 }
 
 impl Features {
-    const OF_AIR: Self = Self::FOG
-        .union(Self::FOG_VOLUME)
-        .union(Self::SECOND_FOG_VOLUME)
-        .union(Self::MORE_FOG_VOLUMES);
+    const OF_VOLUMES: Self =
+        Self::FOG_VOLUME.union(Self::SECOND_FOG_VOLUME).union(Self::MORE_FOG_VOLUMES);
+    const OF_AIR: Self = Self::FOG.union(Self::OF_VOLUMES);
     const OF_DISPLAY: Self =
         Self::SHOW_LIGHT.union(Self::SHOW_DEPTH).union(Self::SHOW_OVERDRAW).union(Self::SHOW_LOD);
 
-    /// What a scene needs wherever it is seen from.
-    pub fn of_scene(scene: &Scene) -> Self {
-        let suns = scene.lights().filter(|(_, light)| light.kind == LightKind::Sun).count();
-        Self::of_surroundings(scene, suns)
-    }
-
-    fn of_surroundings(scene: &Scene, suns: usize) -> Self {
+    /// What any draw of a picture may need.
+    pub fn of_view(scene: &Scene, lists: &DrawLists, samples: u32) -> Self {
         let mut all = Self::empty();
         all.set(Self::ROOMS, scene.level().is_some_and(|level| level.sealed));
         all.set(Self::GRID, scene.level().is_some_and(|level| level.light_grid.is_some()));
         all.set(Self::FOG, scene.environment.fog.is_some());
-        all.set(Self::SUN, suns > 0);
-        all.set(Self::SUNS, suns > 1);
-        all
-    }
-
-    /// What any draw of a picture may need.
-    pub fn of_view(scene: &Scene, lists: &DrawLists, samples: u32) -> Self {
-        let mut all = Self::of_surroundings(scene, lists.suns());
+        all.set(Self::SUN, lists.suns() > 0);
+        all.set(Self::SUNS, lists.suns() > 1);
+        all.set(Self::EXPOSED, lists.options.exposure != 0.0);
         all.set(Self::GOURAUD, lists.options.shading == Shading::Gouraud);
         all.extend(
             [Self::FOG_VOLUME, Self::SECOND_FOG_VOLUME, Self::MORE_FOG_VOLUMES]
@@ -100,7 +90,7 @@ impl Features {
             Display::Normal => all,
             Display::Light => (all - Self::OF_AIR) | Self::SHOW_LIGHT,
             Display::Depth => Self::SHOW_DEPTH,
-            Display::Overdraw => Self::SHOW_OVERDRAW,
+            Display::Overdraw | Display::SolidCounts => Self::SHOW_OVERDRAW,
             Display::Lod => Self::SHOW_LOD,
         }
     }
@@ -118,8 +108,12 @@ impl Features {
     pub fn for_draw(self, draw: &Draw, batch: &Batch) -> Self {
         let (material, mut own) = (
             &batch.material,
-            self & (Self::OF_AIR | Self::OF_DISPLAY) | Self::of_vertices(draw.source),
+            self & (Self::OF_AIR | Self::OF_DISPLAY | Self::EXPOSED)
+                | Self::of_vertices(draw.source),
         );
+        if draw.touches.misses_fog {
+            own -= Self::OF_VOLUMES;
+        }
         own.set(Self::TINTED, matches!(draw.source, DrawSource::Objects { tinted: true, .. }));
         if self.intersects(Self::OF_DISPLAY - Self::SHOW_LIGHT) {
             return own;

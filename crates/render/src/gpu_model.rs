@@ -3,6 +3,8 @@
 use crate::batch_state::{BatchState, displayed};
 use crate::layouts::{bind_group, stretch};
 use crate::pipelines::ShapeId;
+use crate::shader::is_paired;
+use crate::textures::Layout;
 use crate::{Error, Renderer};
 use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source, Vertex};
 use std::borrow::Cow;
@@ -69,8 +71,9 @@ impl Renderer {
 
     fn upload(&mut self, model: &Model, space: ColorSpace) -> Result<GpuModel, Error> {
         let (device, textures) = (&self.device, &mut self.textures);
-        let arrays = model.texture_groups().iter().map(|group| textures.array(model, group, space));
-        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        let groups = model.texture_groups();
+        let may_pair =
+            self.driver.is_software && self.quality.anisotropy == 1 && space == ColorSpace::Gamma;
         let lightmap = (
             textures.lightmap(model)?,
             textures.sampler(Sampling { no_mipmaps: true, ..Sampling::CLAMPED }, 1),
@@ -83,32 +86,35 @@ impl Renderer {
         )?;
 
         let batches = model.batches().iter().enumerate().map(|(number, batch)| {
-            let maps = batch.material.stages.iter().filter_map(|stage| {
-                let Source::Texture { index, sampling, .. } = stage.source else { return None };
+            let mut maps = Vec::new();
+            for stage in &batch.material.stages {
+                let Source::Texture { index, sampling, .. } = stage.source else { continue };
                 let sampling =
                     if stage.coords == Coords::Box { Sampling::CLAMPED } else { sampling };
-                Some((
-                    arrays[index as usize].clone(),
-                    textures.sampler(sampling, self.quality.anisotropy),
-                ))
-            });
-            let maps: Vec<_> = maps.collect();
+                let layout = if may_pair && is_paired(stage, groups) {
+                    Layout::Paired
+                } else {
+                    Layout::Levels(space)
+                };
+                let array = textures.array(model, &groups[index as usize], layout)?;
+                maps.push((array, textures.sampler(sampling, self.quality.anisotropy)));
+            }
             let pairs = [&lightmap].into_iter().chain(&maps).flat_map(|(view, sampler)| {
                 [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
             });
             let state = stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
-            GpuBatch {
-                shape: self.pipelines.shape_of(&batch.material, model.texture_groups()),
+            Ok(GpuBatch {
+                shape: self.pipelines.shape_of(batch, groups, may_pair),
                 bind_group: bind_group(
                     device,
                     &self.layouts.batches[maps.len()],
                     [state].into_iter().chain(pairs),
                 ),
-            }
+            })
         });
         let influences = Some(model.influences()).filter(|all| !all.is_empty());
         Ok(GpuModel {
-            batches: batches.collect(),
+            batches: batches.collect::<Result<_, Error>>()?,
             vertices: buffer(device, "vertices", &vertices(model, space), BufferUsages::VERTEX)?,
             layers: buffer(device, "texture layers", &vertex_layers(model), BufferUsages::VERTEX)?,
             influences: influences

@@ -30,7 +30,7 @@ pub(crate) const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 4] = [
 ];
 
 /// The groups of `bindings.wgsl`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Layouts {
     pub view: wgpu::BindGroupLayout,
     /// The start of `view`, for passes that draw what the rest of it reads.

@@ -7,8 +7,11 @@ use crate::layouts::{bind_group, stretch};
 use crate::pipelines::Formats;
 use crate::ray_caster::Writes;
 use crate::renderer::Job;
+use crate::shadow_maps::MapPlan;
+use crate::tangles::TanglePlan;
 use crate::{Error, Renderer, Target, tangles, uniforms};
 use embrasure_scene::{Display, Draw, DrawLists, DrawSource, Rect};
+use std::ops::Range;
 use wgpu::{BindingResource, LoadOp, TextureView};
 
 /// Where a picture goes.
@@ -30,6 +33,20 @@ pub(crate) struct Inputs<'a> {
 
 fn with_depth(lists: &DrawLists) -> impl Iterator<Item = (&Draw, Option<Rect>)> {
     anywhere(lists.solid.iter().chain(&lists.sky).filter(|draw| draw.source != DrawSource::Sky))
+}
+
+/// The stretches of the plan that each pass of a picture issues.
+pub(crate) struct Passes<'a> {
+    features: Features,
+    formats: Formats,
+    tangles: &'a [Rect],
+    maps: MapPlan,
+    backdrop: Range<usize>,
+    solid: Range<usize>,
+    transparent: Range<usize>,
+    listed: TanglePlan,
+    early_depth: Option<(Formats, Range<usize>)>,
+    host_depth: Option<(Formats, Range<usize>)>,
 }
 
 impl Renderer {
@@ -54,74 +71,22 @@ impl Renderer {
                 [BindingResource::TextureView(view)],
             ));
         }
-        self.plan.clear();
+        let passes = self.plan_picture(job, lists, canvas.host)?;
         self.plan.mirrors = mirrors;
-        self.plan.add_lens(uniforms::Lens::new(&lists.lens));
-
-        let counts = lists.options.display == Display::Overdraw;
-        let samples = if counts { 1 } else { self.quality.samples };
-        let features = Features::of_view(job.scene, lists, samples);
-        let main = (
-            Purpose::Color(features),
-            Formats { color: Some(job.format), depth: Some(DEPTH_FORMAT), samples },
-        );
-        let tangles = if counts { &[] } else { &lists.tangles[..] };
-        let maps = self.plan_shadow_maps(job, lists)?;
-        let solid = self.plan(job, lists, anywhere(lists.solid.iter().chain(&lists.sky)), main)?;
-        let backdrop =
-            lists.sky.iter().filter(|draw| draw.source == DrawSource::Sky && lists.rays.is_some());
-        let backdrop = self.plan(job, lists, anywhere(backdrop), main)?;
-        let rects =
-            lists.transparent_rects.iter().filter(|_| !tangles.is_empty()).map(|rect| Some(*rect));
-        let transparent = self.plan(
-            job,
-            lists,
-            lists.transparent.iter().zip(rects.chain(std::iter::repeat(None))),
-            main,
-        )?;
-        let listed = self.plan_tangles(job, lists, tangles, features)?;
-        // Stencil volumes come before the main pass, and a multisampled depth buffer cannot be read everywhere.
-        let needs_early_depth =
-            features.contains(Features::MASK) || (samples > 1 && !tangles.is_empty());
-        let early = Formats { color: None, depth: Some(self.stencil_format), samples: 1 };
-        let early_depth = needs_early_depth
-            .then(|| self.plan(job, lists, with_depth(lists), (Purpose::Depth, early)))
-            .transpose()?;
-        let for_host =
-            canvas.host.and_then(|host| Some((host, host.depth.as_ref()?))).map(|(host, view)| {
-                let formats = Formats {
-                    color: None,
-                    depth: Some(view.texture().format()),
-                    samples: host.samples(),
-                };
-                Ok::<_, Error>((
-                    host.rect(),
-                    view,
-                    formats,
-                    self.plan(job, lists, with_depth(lists), (Purpose::Depth, formats))?,
-                ))
-            });
-        let for_host = for_host.transpose()?;
-        self.send_picture(job, lists, &maps.pages)?;
+        self.send_picture(job, lists, &passes.maps.pages)?;
         self.cast_rays(job, lists)?;
 
-        let bare = (early_depth.is_some() || for_host.is_some() || !maps.stale.is_empty())
-            .then(|| self.view_group(job, None));
-        self.draw_shadow_maps(job, &maps, bare.as_ref());
-        let early_depth = early_depth.map(|commands| {
+        let needs_bare = passes.early_depth.is_some()
+            || passes.host_depth.is_some()
+            || !passes.maps.stale.is_empty();
+        let bare = needs_bare.then(|| self.view_group(job, None));
+        self.draw_shadow_maps(job, &passes.maps, bare.as_ref());
+        let early_depth = passes.early_depth.as_ref().map(|planned| {
             let view = self.attachments.get(canvas.scratch, canvas.size, self.stencil_format, 1);
-            let mut pass = self.timer.begin(
-                job.encoder,
-                "depth",
-                None,
-                Some(depth(&view, LoadOp::Clear(0.0))),
-            );
-            pass.set_bind_group(0, &bare, &[0]);
-            self.draw_hits(&mut pass, Writes::Depth, early, &mut job.stats);
-            self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
+            self.draw_depth(job, (&view, None), planned, bare.as_ref());
             view
         });
-        let stencil = early_depth.as_ref().filter(|_| features.contains(Features::MASK));
+        let stencil = early_depth.as_ref().filter(|_| passes.features.contains(Features::MASK));
         let mask = stencil
             .map(|stencil| self.draw_shadow_mask(job, lists, (canvas, stencil), bare.as_ref()));
         let depth_only = wgpu::TextureViewDescriptor {
@@ -129,14 +94,117 @@ impl Renderer {
             ..Default::default()
         };
         let early_depth = early_depth.map(|view| view.texture().create_view(&depth_only));
-        let inputs = Inputs { mask: mask.as_ref(), solid_depth: early_depth.as_ref() };
+        self.draw_colors(
+            job,
+            (lists, &passes),
+            canvas,
+            Inputs { mask: mask.as_ref(), solid_depth: early_depth.as_ref() },
+        );
+        if let Some((host, planned)) = canvas.host.zip(passes.host_depth.as_ref())
+            && let Some(view) = &host.depth
+        {
+            self.draw_depth(job, (view, Some(host.rect())), planned, bare.as_ref());
+        }
+        Ok(())
+    }
 
+    /// Replaces the plan with that of a picture.
+    pub(crate) fn plan_picture<'a>(
+        &mut self,
+        job: &mut Job,
+        lists: &'a DrawLists,
+        host: Option<&Target>,
+    ) -> Result<Passes<'a>, Error> {
+        self.plan.clear();
+        self.plan.add_lens(uniforms::Lens::new(&lists.lens));
+        let display = lists.options.display;
+        let (samples, tangles) = if display.counts() {
+            (1, &[][..])
+        } else {
+            (self.quality.samples, &lists.tangles[..])
+        };
+        let features = Features::of_view(job.scene, lists, samples);
+        let formats = Formats { color: Some(job.format), depth: Some(DEPTH_FORMAT), samples };
+        let main = (Purpose::Color(features), formats);
+
+        let backdrop =
+            lists.sky.iter().filter(|draw| draw.source == DrawSource::Sky && lists.rays.is_some());
+        let rects =
+            lists.transparent_rects.iter().filter(|_| !tangles.is_empty()).map(|rect| Some(*rect));
+        let transparent = lists.transparent.iter().zip(rects.chain(std::iter::repeat(None)));
+        // Stencil volumes come before the main pass, and a multisampled depth buffer cannot be read everywhere.
+        let needs_early_depth =
+            features.contains(Features::MASK) || (samples > 1 && !tangles.is_empty());
+        let depths = [
+            needs_early_depth.then_some((self.stencil_format, 1)),
+            host.and_then(|host| Some((host.depth.as_ref()?.texture().format(), host.samples()))),
+        ];
+        let mut plan_depth = |(format, samples)| {
+            let formats = Formats { color: None, depth: Some(format), samples };
+            Ok::<_, Error>((
+                formats,
+                self.plan(job, lists, with_depth(lists), (Purpose::Depth, formats))?,
+            ))
+        };
+        let [early_depth, host_depth] =
+            depths.map(|wanted| wanted.map(&mut plan_depth).transpose());
+        Ok(Passes {
+            features,
+            formats,
+            tangles,
+            early_depth: early_depth?,
+            host_depth: host_depth?,
+            maps: self.plan_shadow_maps(job, lists)?,
+            backdrop: self.plan(job, lists, anywhere(backdrop), main)?,
+            solid: self.plan(job, lists, anywhere(lists.solid.iter().chain(&lists.sky)), main)?,
+            transparent: self.plan(
+                job,
+                lists,
+                transparent.filter(|_| display != Display::SolidCounts),
+                main,
+            )?,
+            listed: self.plan_tangles(job, lists, tangles, features)?,
+        })
+    }
+
+    /// Replaces the depth of a viewport, or of a whole buffer.
+    fn draw_depth(
+        &mut self,
+        job: &mut Job,
+        (view, viewport): (&TextureView, Option<Rect>),
+        (formats, commands): &(Formats, Range<usize>),
+        bare: Option<&wgpu::BindGroup>,
+    ) {
+        let viewport = viewport.map(|rect| (rect, self.pipelines.clear_depth(*formats)));
+        let load = if viewport.is_some() { LoadOp::Load } else { LoadOp::Clear(0.0) };
+        let mut pass = self.timer.begin(job.encoder, "depth", None, Some(depth(view, load)));
+        if let Some((rect, clear)) = viewport {
+            set_viewport(&mut pass, rect);
+            pass.set_pipeline(&clear);
+            pass.draw(0..3, 0..1);
+        }
+        pass.set_bind_group(0, bare, &[0]);
+        self.draw_hits(&mut pass, Writes::Depth, *formats, &mut job.stats);
+        self.issue(&mut pass, &self.plan.commands[commands.clone()], &mut job.stats);
+    }
+
+    fn draw_colors(
+        &mut self,
+        job: &mut Job,
+        (lists, passes): (&DrawLists, &Passes),
+        canvas: &Canvas,
+        inputs: Inputs,
+    ) {
+        let &Passes { features, formats: formats @ Formats { samples, .. }, tangles, .. } = passes;
         let main_depth = self.attachments.get(canvas.scratch, canvas.size, DEPTH_FORMAT, samples);
         let multisampled = (samples > 1)
             .then(|| self.attachments.get(canvas.scratch, canvas.size, job.format, samples));
         let exposed = glam::Vec3::splat(uniforms::exposure(job.scene, lists)).extend(1.0);
-        let [r, g, b, a] =
-            (job.scene.environment.background * exposed * f32::from(!counts)).as_dvec4().to_array();
+        let [r, g, b, a] = (job.scene.environment.background
+            * exposed
+            * f32::from(!lists.options.display.counts()))
+        .as_dvec4()
+        .to_array();
         let mut picture = color(
             multisampled.as_ref().unwrap_or(canvas.view),
             LoadOp::Clear(wgpu::Color { r, g, b, a }),
@@ -153,37 +221,23 @@ impl Renderer {
             Some(depth(&main_depth, LoadOp::Clear(0.0))),
         );
         pass.set_bind_group(0, &group, &[0]);
-        self.draw_hits(&mut pass, Writes::Color(features), main.1, &mut job.stats);
-        self.issue(&mut pass, &self.plan.commands[backdrop], &mut job.stats);
-        self.draw_hits(&mut pass, Writes::SkyDepth, main.1, &mut job.stats);
-        self.issue(&mut pass, &self.plan.commands[solid], &mut job.stats);
+        self.draw_hits(&mut pass, Writes::Color(features), formats, &mut job.stats);
+        self.issue(&mut pass, &self.plan.commands[passes.backdrop.clone()], &mut job.stats);
+        self.draw_hits(&mut pass, Writes::SkyDepth, formats, &mut job.stats);
+        self.issue(&mut pass, &self.plan.commands[passes.solid.clone()], &mut job.stats);
         for area in tangles::around(tangles, canvas.size) {
             set_scissor(&mut pass, area);
             self.issue(
                 &mut pass,
-                tangles::within(&self.plan.commands[transparent.clone()], area),
+                tangles::within(&self.plan.commands[passes.transparent.clone()], area),
                 &mut job.stats,
             );
         }
         // OpenGL resolves only the samples inside the last scissor.
         set_scissor(&mut pass, Rect::of_size(canvas.size));
         drop(pass);
-        let solid_depth = if samples > 1 { early_depth.as_ref() } else { Some(&main_depth) };
-        self.draw_tangles(job, &listed, canvas.view, Inputs { solid_depth, ..inputs });
-
-        if let Some((rect, view, formats, commands)) = for_host {
-            let clear = self.pipelines.clear_depth(formats);
-            let mut pass =
-                self.timer.begin(job.encoder, "depth", None, Some(depth(view, LoadOp::Load)));
-            set_viewport(&mut pass, rect);
-            pass.set_pipeline(&clear);
-            pass.draw(0..3, 0..1);
-            self.draw_hits(&mut pass, Writes::Depth, formats, &mut job.stats);
-            pass.set_bind_group(0, &bare, &[0]);
-            self.issue(&mut pass, &self.plan.commands[commands], &mut job.stats);
-        }
-        self.plan.clear();
-        Ok(())
+        let solid_depth = if samples > 1 { inputs.solid_depth } else { Some(&main_depth) };
+        self.draw_tangles(job, &passes.listed, canvas.view, Inputs { solid_depth, ..inputs });
     }
 
     /// Builds the plan's pipelines, and records the copies of all that it reads.
@@ -193,11 +247,14 @@ impl Renderer {
         lists: &DrawLists,
         pages: &[u32],
     ) -> Result<(), Error> {
-        self.pipelines
-            .ensure(&self.layouts, self.plan.commands.iter().map(|command| command.pipeline));
+        self.pipelines.ensure(self.plan.commands.iter().map(|command| command.pipeline));
         self.send_objects(job, lists)?;
         // Mesa's software OpenGL lets a copy overtake the fragments of the picture before.
-        if self.device.adapter_info().backend == wgpu::Backend::Gl {
+        if self.driver.is_opengl
+            && !(lists.lights.is_empty()
+                && lists.fog_volumes.is_empty()
+                && lists.object_shadows.is_empty())
+        {
             self.buffers.renew_storage(&self.device);
         }
         let (sender, buffers, eye) = (&mut self.sender, &mut self.buffers, lists.lens.eye);

@@ -3,9 +3,11 @@
 use crate::features::Features;
 use crate::layouts::{Layouts, VERTEX_BUFFERS};
 use crate::shader::Lines;
-use embrasure_scene::{Coplanar, Material, TextureGroup};
+use embrasure_scene::{Batch, Coplanar, Material, TextureGroup};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat};
 
 /// What a draw writes.
@@ -100,11 +102,38 @@ pub(crate) enum Chore {
 
 #[derive(Debug)]
 pub(crate) struct Pipelines {
-    device: wgpu::Device,
-    shapes: Vec<Shape>,
-    ids: FxHashMap<Shape, ShapeId>,
+    builder: Arc<Builder>,
+    shapes: Vec<Arc<Shape>>,
+    ids: FxHashMap<Arc<Shape>, ShapeId>,
+    background: Option<Background>,
+    /// How many have been built while a caller waited.
+    pub waited_for: u32,
     built: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
     chores: FxHashMap<(Chore, Formats), wgpu::RenderPipeline>,
+}
+
+/// All that building a surface's pipeline needs, on any thread.
+#[derive(Debug)]
+struct Builder {
+    device: wgpu::Device,
+    layouts: Layouts,
+    is_software: bool,
+}
+
+/// A thread that builds pipelines until it is done or this is dropped.
+#[derive(Debug)]
+struct Background {
+    /// Locked only so that a renderer can be shared between threads.
+    built: Option<Mutex<Receiver<(PipelineKey, wgpu::RenderPipeline)>>>,
+    thread: Option<std::thread::JoinHandle<()>>,
+}
+
+impl Drop for Background {
+    /// Drivers crash if the process ends while a thread is inside them.
+    fn drop(&mut self) {
+        self.built = None;
+        _ = self.thread.take().map(std::thread::JoinHandle::join);
+    }
 }
 
 /// A pipeline in the terms that differ between ours.
@@ -189,35 +218,60 @@ impl<'a> Recipe<'a> {
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let (shapes, ids, built, chores) = Default::default();
-        let mut pipelines = Self { device: device.clone(), shapes, ids, built, chores };
-        pipelines.shape_of(&Material::default(), &[]);
+    pub fn new(device: &wgpu::Device, layouts: Layouts, is_software: bool) -> Self {
+        let builder = Arc::new(Builder { device: device.clone(), layouts, is_software });
+        let (shapes, ids, background, waited_for, built, chores) = Default::default();
+        let mut pipelines = Self { builder, shapes, ids, background, waited_for, built, chores };
+        pipelines.shape_of(&Batch::new(Material::default()), &[], false);
         pipelines
     }
 
-    pub fn count(&self) -> u32 {
-        (self.built.len() + self.chores.len()) as u32
-    }
-
-    pub fn shape_of(&mut self, material: &Material, groups: &[TextureGroup]) -> ShapeId {
-        let textures = material.stages.iter().filter_map(|stage| stage.source.index()).count();
+    pub fn shape_of(&mut self, batch: &Batch, groups: &[TextureGroup], may_pair: bool) -> ShapeId {
+        let Material { stages, coplanar, .. } = &batch.material;
+        let textures = stages.iter().filter_map(|stage| stage.source.index()).count();
         let shape =
-            Shape { lines: Lines::new(material, groups), textures, coplanar: material.coplanar };
-        *self.ids.entry(shape).or_insert_with_key(|shape| {
+            Shape { lines: Lines::new(batch, groups, may_pair), textures, coplanar: *coplanar };
+        *self.ids.entry(Arc::new(shape)).or_insert_with_key(|shape| {
             self.shapes.push(shape.clone());
             ShapeId(self.shapes.len() - 1)
         })
     }
 
+    /// Each key that has no pipeline yet, once, with its shape.
+    fn missing(
+        &mut self,
+        keys: impl Iterator<Item = PipelineKey>,
+    ) -> Vec<(PipelineKey, Arc<Shape>)> {
+        let arrivals =
+            self.background.as_mut().and_then(|work| work.built.as_mut()?.get_mut().ok());
+        self.built.extend(arrivals.into_iter().flat_map(|arrivals| arrivals.try_iter()));
+        let mut met = FxHashSet::default();
+        let missing = keys.filter(|key| !self.built.contains_key(key) && met.insert(*key));
+        missing.map(|key| (key, self.shapes[key.shape.0].clone())).collect()
+    }
+
     /// Builds those that are missing, in parallel.
-    pub fn ensure(&mut self, layouts: &Layouts, keys: impl Iterator<Item = PipelineKey>) {
-        let missing: FxHashSet<_> = keys.filter(|key| !self.built.contains_key(key)).collect();
+    pub fn ensure(&mut self, keys: impl Iterator<Item = PipelineKey>) {
+        let missing = self.missing(keys);
         if !missing.is_empty() {
-            let built: Vec<_> =
-                missing.into_par_iter().map(|key| (key, self.build(layouts, key))).collect();
-            self.built.extend(built);
+            self.waited_for += missing.len() as u32;
+            let build = |(key, shape): (_, Arc<Shape>)| (key, self.builder.build(key, &shape));
+            self.built.extend(missing.into_par_iter().map(build).collect::<Vec<_>>());
         }
+    }
+
+    /// Builds those that are missing on a thread, in place of what that was given before.
+    pub fn ensure_later(&mut self, keys: impl Iterator<Item = PipelineKey>) {
+        let (missing, builder, (sender, built)) =
+            (self.missing(keys), self.builder.clone(), mpsc::channel());
+        let work = move || {
+            _ = missing
+                .into_iter()
+                .try_for_each(|(key, shape)| sender.send((key, builder.build(key, &shape))));
+        };
+        // Without the thread, each is built when it is first drawn with.
+        let thread = std::thread::Builder::new().spawn(work).ok();
+        self.background = Some(Background { built: Some(built.into()), thread });
     }
 
     pub fn get(&self, key: PipelineKey) -> &wgpu::RenderPipeline {
@@ -230,7 +284,11 @@ impl Pipelines {
         formats: Formats,
         build: impl FnOnce(&wgpu::Device) -> wgpu::RenderPipeline,
     ) -> wgpu::RenderPipeline {
-        self.chores.entry((chore, formats)).or_insert_with(|| build(&self.device)).clone()
+        let build = || {
+            self.waited_for += 1;
+            build(&self.builder.device)
+        };
+        self.chores.entry((chore, formats)).or_insert_with(build).clone()
     }
 
     /// Makes the depth of the viewport infinitely far.
@@ -241,10 +299,11 @@ impl Pipelines {
         };
         self.chore(Chore::ClearDepth, formats, |device| recipe.build(device, formats))
     }
+}
 
-    fn build(&self, layouts: &Layouts, key: PipelineKey) -> wgpu::RenderPipeline {
-        let (shape, is_depth) =
-            (&self.shapes[key.shape.0], matches!(key.output, Output::Depth { .. }));
+impl Builder {
+    fn build(&self, key: PipelineKey, shape: &Shape) -> wgpu::RenderPipeline {
+        let (layouts, is_depth) = (&self.layouts, matches!(key.output, Output::Depth { .. }));
         let nearer = match shape.coplanar {
             Coplanar::Ties => 0,
             Coplanar::Wins => 1,
@@ -259,7 +318,7 @@ impl Pipelines {
         let writes_depth =
             is_depth || matches!(key.output, Output::Opaque | Output::Count { writes_depth: true });
         let recipe = Recipe {
-            source: &shape.lines.source(key.features),
+            source: &shape.lines.source(key.features, self.is_software),
             groups: &groups[..=groups.iter().rposition(Option::is_some).unwrap_or(0)],
             vertex: (
                 "vertex",

@@ -19,14 +19,6 @@ impl Quality {
     /// The default on a hardware GPU.
     pub const SMOOTH: Self = Self { samples: 4, anisotropy: 8, ..Self::PLAIN };
 
-    pub(crate) fn for_device(device: &wgpu::Device) -> Self {
-        if device.adapter_info().device_type == wgpu::DeviceType::Cpu {
-            Self::PLAIN
-        } else {
-            Self::SMOOTH
-        }
-    }
-
     pub(crate) fn check(self, device: &wgpu::Device) -> Result<(), Error> {
         let size = self.shadow_map_size;
         let problem = match () {

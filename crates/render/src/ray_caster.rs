@@ -13,9 +13,7 @@ use crate::pipelines::{Formats, Recipe, module};
 use crate::renderer::Job;
 use crate::{Error, FrameStats, Renderer};
 use bytemuck::{Pod, Zeroable};
-use embrasure_scene::{
-    Batch, Casting, Draw, DrawLists, DrawSource, Material, Pass, Sampling, Stage, Touches,
-};
+use embrasure_scene::{Batch, Draw, DrawLists, DrawSource, Material, Sampling, Stage, Touches};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -195,6 +193,7 @@ impl Renderer {
             .chain(textures);
         let group = bind_group(device, &parts.layout, resources);
         let touches = Touches {
+            misses_fog: false,
             lights: lists.lights.len() > lists.suns(),
             object_shadows: !lists.object_shadows.is_empty(),
         };
@@ -233,12 +232,7 @@ impl Renderer {
         }
         if let Writes::Color(features) = &mut writes {
             let draw = Draw { touches: *touches, ..Draw::new(DrawSource::Level, 0, 0..0, 0..0) };
-            let batch = Batch {
-                material: lighting(0.0),
-                pass: Pass::Solid,
-                casting: Casting::Whole,
-                takes_light: true,
-            };
+            let batch = Batch::new(lighting(0.0));
             // There are no vertices to light.
             *features = features.for_draw(&draw, &batch) - Features::GOURAUD;
         }

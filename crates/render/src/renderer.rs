@@ -1,15 +1,14 @@
 //! The renderer: what it keeps between frames, and the steps of one.
 
-use crate::attachments::{Attachments, DEPTH_FORMAT, Role, drawable};
+use crate::attachments::{Attachments, Role, drawable};
 use crate::buffers::{Buffers, Sender};
-use crate::commands::{Plan, Purpose, keys};
+use crate::commands::Plan;
 use crate::convert::{drawing_format, space_of};
-use crate::features::Features;
 use crate::gpu_model::GpuModel;
 use crate::layouts::Layouts;
 use crate::objects::{Records, Scatter};
 use crate::picture::Canvas;
-use crate::pipelines::{Formats, Pipelines};
+use crate::pipelines::Pipelines;
 use crate::probes::Probes;
 use crate::ray_caster::{RayCaster, World};
 use crate::shadow_maps::ShadowMaps;
@@ -17,7 +16,7 @@ use crate::tangles::FragmentLists;
 use crate::textures::Textures;
 use crate::timer::Timer;
 use crate::{Error, Quality, Target};
-use embrasure_scene::{ColorSpace, Display, Draw, DrawLists, Identity, Sampling, Scene};
+use embrasure_scene::{ColorSpace, Display, DrawLists, Identity, Sampling, Scene, ViewOptions};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use wgpu::TextureFormat;
@@ -35,6 +34,13 @@ pub struct FrameStats {
     pub shadow_maps_drawn: u32,
     /// Pipelines that had to be built first.
     pub pipelines_built: u32,
+}
+
+/// What kind of driver the device has, where that changes the quickest way to the same picture.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Driver {
+    pub is_software: bool,
+    pub is_opengl: bool,
 }
 
 /// What is kept on the GPU for one scene.
@@ -59,6 +65,7 @@ pub(crate) struct Job<'a> {
 pub struct Renderer {
     pub(crate) device: wgpu::Device,
     queue: wgpu::Queue,
+    pub(crate) driver: Driver,
     pub(crate) quality: Quality,
     pub(crate) stencil_format: TextureFormat,
     pub(crate) layouts: Layouts,
@@ -92,17 +99,20 @@ impl Renderer {
             device.features().contains(wgpu::Features::DEPTH32FLOAT_STENCIL8),
             Textures::new(device, queue),
         );
+        let (adapter, layouts) = (device.adapter_info(), Layouts::new(device));
+        let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
         Self {
+            driver: Driver { is_software, is_opengl: adapter.backend == wgpu::Backend::Gl },
             device: device.clone(),
             queue: queue.clone(),
-            quality: Quality::for_device(device),
+            quality: if is_software { Quality::PLAIN } else { Quality::SMOOTH },
             stencil_format: if has_floats {
                 TextureFormat::Depth32FloatStencil8
             } else {
                 TextureFormat::Depth24PlusStencil8
             },
-            layouts: Layouts::new(device),
-            pipelines: Pipelines::new(device),
+            pipelines: Pipelines::new(device, layouts.clone(), is_software),
+            layouts,
             probe_sampler: textures.sampler(Sampling::CLAMPED, 1),
             textures,
             models: FxHashMap::default(),
@@ -154,28 +164,51 @@ impl Renderer {
         usable.min_by_key(|(format, drawn)| format != drawn).map(|(format, _)| format)
     }
 
-    /// Uploads the whole scene, and builds the pipelines that its surfaces need in a target of `format`
-    /// where no point or spot light falls. Optional: it moves that work out of the frames.
-    pub fn prepare(&mut self, scene: &Scene, format: TextureFormat) -> Result<(), Error> {
-        let color = Some(drawing_format(scene.color_space, format)?);
-        let formats = Formats { color, depth: Some(DEPTH_FORMAT), samples: self.quality.samples };
-        let (purpose, mut all) = (Purpose::Color(Features::of_scene(scene)), Vec::new());
-        for (source, model) in
-            scene.sources().filter_map(|source| Some((source, scene.model_of(source)?)))
-        {
-            let (uploaded, draw) =
-                (self.uploaded(model, scene.color_space)?, Draw::new(source, 0, 0..0, 0..0));
-            let batches = model
-                .batches()
-                .iter()
-                .zip(&uploaded.batches)
-                .filter(|(batch, _)| !batch.material.stages.is_empty());
-            all.extend(
-                batches
-                    .flat_map(|(batch, look)| keys(&draw, (batch, look.shape), purpose, formats)),
-            );
+    /// Uploads the scene, builds the pipelines of its [rehearsals](Scene::rehearsals) for a target of
+    /// `format`, and draws with each once, as some drivers compile only then. Optional: it moves that
+    /// work out of the frames, to a loading screen. It submits to the queue.
+    pub fn prepare(
+        &mut self,
+        scene: &Scene,
+        options: ViewOptions,
+        format: TextureFormat,
+    ) -> Result<(), Error> {
+        drawing_format(scene.color_space, format)?;
+        for lists in scene.rehearsals(options) {
+            let [width, height] = lists.lens.size;
+            let target = Target::from(&drawable(&self.device, [width, height, 1], format, (1, 1)));
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            self.render(&mut encoder, scene, &lists, &target)?;
+            self.queue.submit([encoder.finish()]);
         }
-        self.pipelines.ensure(&self.layouts, all.into_iter());
+        Ok(())
+    }
+
+    /// Uploads the scene, and starts to build the same pipelines on a thread while frames go on.
+    pub fn prepare_in_background(
+        &mut self,
+        scene: &Scene,
+        options: ViewOptions,
+        format: TextureFormat,
+    ) -> Result<(), Error> {
+        let (mut encoder, mut keys) =
+            (self.device.create_command_encoder(&Default::default()), Vec::new());
+        self.run_job(
+            &mut encoder,
+            scene,
+            drawing_format(scene.color_space, format)?,
+            |renderer, job| {
+                scene.rehearsals(options).iter().try_for_each(|lists| {
+                    renderer.plan_picture(job, lists, None)?;
+                    keys.extend(renderer.plan.commands.iter().map(|command| command.pipeline));
+                    Ok(())
+                })
+            },
+        )?;
+        self.queue.submit([encoder.finish()]);
+        // Planning has marked maps as drawn.
+        self.shadow_maps = ShadowMaps::new(&self.device);
+        self.pipelines.ensure_later(keys.into_iter());
         Ok(())
     }
 
@@ -192,7 +225,6 @@ impl Renderer {
         target: &Target,
     ) -> Result<FrameStats, Error> {
         target.check()?;
-        let counts = lists.options.display == Display::Overdraw;
         let format = drawing_format(scene.color_space, target.format)?;
         match () {
             _ if !scene.is_source_of(lists) => return Err(Error::StaleLists),
@@ -203,15 +235,27 @@ impl Renderer {
             }
             _ => self.next_frame(),
         }
+        let format =
+            if lists.options.display.counts() { TextureFormat::Rgba8Unorm } else { format };
+        self.run_job(encoder, scene, format, |renderer, job| renderer.record(job, lists, target))
+    }
+
+    fn run_job(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        format: TextureFormat,
+        work: impl FnOnce(&mut Self, &mut Job) -> Result<(), Error>,
+    ) -> Result<FrameStats, Error> {
         let kept = self.scenes.remove(&scene.identity()).unwrap_or_else(|| Kept {
             records: Records::new(&self.device),
             probes: Probes::new(&self.device),
             world: None,
         });
-        let built = self.pipelines.count();
-        let format = if counts { TextureFormat::Rgba8Unorm } else { format };
+        let built = self.pipelines.waited_for;
         let mut job = Job { encoder, scene, kept, format, stats: FrameStats::default() };
-        let result = self.record(&mut job, lists, target);
+        let result = work(self, &mut job);
+        self.plan.clear();
         self.sender.end_frame(job.encoder);
         self.timer.end_frame(&self.device, job.encoder);
         if result.is_ok() {
@@ -220,10 +264,9 @@ impl Renderer {
             // The host may well drop the encoder, and with it what was to be uploaded or cached.
             self.shadow_maps = ShadowMaps::new(&self.device);
             self.models.retain(|_, model| model.time.is_none());
-            self.plan.clear();
         }
         result.map(|()| FrameStats {
-            pipelines_built: job.stats.pipelines_built + self.pipelines.count() - built,
+            pipelines_built: job.stats.pipelines_built + self.pipelines.waited_for - built,
             ..job.stats
         })
     }
@@ -243,6 +286,7 @@ impl Renderer {
         self.refresh_probes(job, lists)?;
         let conversion = match (job.scene.color_space, space_of(target.format)?) {
             _ if lists.options.display == Display::Overdraw => Some("overdraw"),
+            _ if lists.options.display == Display::SolidCounts => Some("copy"),
             (ColorSpace::Gamma, ColorSpace::Linear) => Some("to_linear"),
             (ColorSpace::Linear, ColorSpace::Gamma) => Some("to_gamma"),
             _ => (job.format != target.format || target.samples() > 1 || !target.is_whole())

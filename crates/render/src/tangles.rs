@@ -38,7 +38,8 @@ pub(crate) struct TanglePlan {
     /// Each with the offset of its lens.
     bands: Vec<(Rect, u32)>,
     commands: Range<usize>,
-    tints: bool,
+    /// What blends the lists into the picture.
+    untanglers: Vec<wgpu::RenderPipeline>,
 }
 
 /// Rectangles that cover what the tangles do not.
@@ -101,11 +102,22 @@ impl Renderer {
         let draws = lists.transparent.iter().zip(&lists.transparent_rects).filter(is_tangled);
         let batch =
             |draw: &Draw| job.scene.model_of(draw.source)?.batches().get(draw.batch as usize);
-        plan.tints = draws
+        let tints = draws
             .clone()
             .filter_map(|(draw, _)| batch(draw))
             .any(|batch| batch.material.compositing() != Compositing::Over);
-        let formats = Formats { color: Some(job.format), depth: None, samples: 1 };
+        let (layouts, formats) =
+            (&self.layouts, Formats { color: Some(job.format), depth: None, samples: 1 });
+        let outputs: &[Output] = if tints { &[Output::Tint, Output::Add] } else { &[Output::Over] };
+        let untangle = |&output: &Output| {
+            self.pipelines.chore(Chore::Untangle(output), formats, |device| {
+                let source = embrasure_shaders::select(embrasure_shaders::UNTANGLE, |_| true);
+                let groups = &[Some(&layouts.view), None, None, Some(&layouts.fragment_lists)];
+                Recipe { groups, ..Recipe::covering(&source, output.fragment()) }
+                    .build(device, formats)
+            })
+        };
+        plan.untanglers = outputs.iter().map(untangle).collect();
         plan.commands = self.plan(
             job,
             lists,
@@ -125,23 +137,10 @@ impl Renderer {
         if plan.bands.is_empty() {
             return;
         }
-        let (layouts, formats) =
-            (&self.layouts, Formats { color: Some(job.format), depth: None, samples: 1 });
-        let outputs: &[Output] =
-            if plan.tints { &[Output::Tint, Output::Add] } else { &[Output::Over] };
-        let untangle = |&output: &Output| {
-            self.pipelines.chore(Chore::Untangle(output), formats, |device| {
-                let source = embrasure_shaders::select(embrasure_shaders::UNTANGLE, |_| true);
-                let groups = &[Some(&layouts.view), None, None, Some(&layouts.fragment_lists)];
-                Recipe { groups, ..Recipe::covering(&source, output.fragment()) }
-                    .build(device, formats)
-            })
-        };
-        let untanglers: Vec<_> = outputs.iter().map(untangle).collect();
         let FragmentLists { heads, fragments } = &self.fragment_lists;
         let lists = bind_group(
             &self.device,
-            &layouts.fragment_lists,
+            &self.layouts.fragment_lists,
             [heads, fragments].map(wgpu::Buffer::as_entire_binding),
         );
         let (group, heads) = (self.view_group(job, Some(inputs)), heads.clone());
@@ -171,7 +170,7 @@ impl Renderer {
                     );
                     continue;
                 }
-                for pipeline in &untanglers {
+                for pipeline in &plan.untanglers {
                     pass.set_pipeline(pipeline);
                     pass.draw(0..3, 0..1);
                     job.stats.draw_calls += 1;

@@ -4,13 +4,29 @@ use crate::{Error, mipmaps};
 use embrasure_scene::{ColorSpace, Identity, Model, Sampling, TextureGroup, Wrap};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+/// The bytes that are staged before they are sent on, which bounds the memory that staging takes.
+const STAGED_BYTES: usize = 1 << 22;
+
+/// How a group's textures are kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Layout {
+    /// With mip levels that are averaged in this space.
+    Levels(ColorSpace),
+    /// See [`mipmaps::paired`].
+    Paired,
+}
 
 #[derive(Debug)]
 pub(crate) struct Textures {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    arrays: FxHashMap<(Vec<Identity>, ColorSpace), wgpu::TextureView>,
+    arrays: FxHashMap<(Vec<Identity>, Layout), wgpu::TextureView>,
     samplers: FxHashMap<(Sampling, u16), wgpu::Sampler>,
+    staged: usize,
+    /// That of the bytes which were last sent on.
+    submission: Option<wgpu::SubmissionIndex>,
 }
 
 impl Textures {
@@ -20,6 +36,8 @@ impl Textures {
             queue: queue.clone(),
             arrays: Default::default(),
             samplers: Default::default(),
+            staged: 0,
+            submission: None,
         }
     }
 
@@ -32,21 +50,21 @@ impl Textures {
         &mut self,
         model: &Model,
         group: &TextureGroup,
-        space: ColorSpace,
+        layout: Layout,
     ) -> Result<wgpu::TextureView, Error> {
-        let space = if group.holds_data { ColorSpace::Gamma } else { space };
+        let layout = if group.holds_data { Layout::Levels(ColorSpace::Gamma) } else { layout };
         let key = (
             group
                 .textures
                 .iter()
                 .map(|&index| model.textures()[index as usize].identity())
                 .collect(),
-            space,
+            layout,
         );
         if let Some(known) = self.arrays.get(&key) {
             return Ok(known.clone());
         }
-        let array = self.upload_array(model, group, space)?;
+        let array = self.upload_array(model, group, layout)?;
         Ok(self.arrays.entry(key).or_insert(array).clone())
     }
 
@@ -125,11 +143,25 @@ impl Textures {
         );
     }
 
+    /// Sends what is staged on once there is enough of it, and waits for what went before.
+    fn send_staged(&mut self, more: usize) {
+        self.staged += more;
+        if self.staged >= STAGED_BYTES {
+            self.staged = 0;
+            if let Some(earlier) = self.submission.replace(self.queue.submit([])) {
+                // A lost device shows in the frame.
+                _ = self
+                    .device
+                    .poll(wgpu::PollType::Wait { submission_index: Some(earlier), timeout: None });
+            }
+        }
+    }
+
     fn upload_array(
-        &self,
+        &mut self,
         model: &Model,
         group: &TextureGroup,
-        space: ColorSpace,
+        layout: Layout,
     ) -> Result<wgpu::TextureView, Error> {
         let frames: Vec<_> = group
             .textures
@@ -140,18 +172,32 @@ impl Textures {
         let ambiguous = frames.len() == 1 || frames.len().is_multiple_of(6);
         let spare = ambiguous && self.device.adapter_info().backend == wgpu::Backend::Gl;
         let depth_or_array_layers = frames.len() as u32 + u32::from(spare);
-        let size =
-            wgpu::Extent3d { width: group.width, height: group.height, depth_or_array_layers };
-        let levels = size.max_mips(wgpu::TextureDimension::D2);
-        let texture = self.texture(size, levels, crate::convert::native_format(space))?;
-        frames.par_iter().enumerate().for_each(|(layer, &frame)| {
-            let mut pixels = std::borrow::Cow::from(frame);
-            for level in 0..levels {
-                self.write(&texture, layer as u32, level, &pixels);
-                pixels =
-                    mipmaps::halved(&pixels, (group.width >> level).max(1) as usize, space).into();
+        let ([width, height], levels, space) = match layout {
+            Layout::Levels(space) => {
+                ([group.width, group.height], group.width.max(group.height).ilog2() + 1, space)
             }
-        });
+            Layout::Paired => (mipmaps::paired_size(group.width), 1, ColorSpace::Gamma),
+        };
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers };
+        let texture = self.texture(size, levels, crate::convert::native_format(space))?;
+        let bytes = (width * height) as usize * 4;
+        let layers: Vec<_> = (0..).zip(frames).collect();
+        for some in layers.chunks((STAGED_BYTES / bytes).max(2)) {
+            some.par_iter().for_each(|&(layer, frame)| {
+                let mut pixels = match layout {
+                    Layout::Levels(_) => Cow::from(frame),
+                    Layout::Paired => mipmaps::paired(frame, group.width).into(),
+                };
+                self.write(&texture, layer, 0, &pixels);
+                for level in 1..levels {
+                    pixels =
+                        mipmaps::halved(&pixels, (width >> (level - 1)).max(1) as usize, space)
+                            .into();
+                    self.write(&texture, layer, level, &pixels);
+                }
+            });
+            self.send_staged(some.len() * bytes);
+        }
         Ok(crate::attachments::viewed_as(&texture, wgpu::TextureViewDimension::D2Array))
     }
 

@@ -1,6 +1,6 @@
 //! Groups textures and materials so that many faces can share a draw.
 
-use crate::{Casting, Material, Pass, Source, Texture};
+use crate::{Casting, Channel, Factor, Material, Pass, Source, Stage, Texture};
 
 /// Keeps an array within the largest allocation that drivers allow.
 const GROUP_TEXELS: u64 = 1 << 26;
@@ -16,6 +16,8 @@ pub struct TextureGroup {
     pub frames: u32,
     /// Whether they hold plain numbers rather than colours.
     pub holds_data: bool,
+    /// Whether they are small, grey, opaque squares that only lighten and darken other stages.
+    pub is_grey_detail: bool,
     /// The model's textures, in layer order.
     pub textures: Vec<u32>,
 }
@@ -40,21 +42,84 @@ pub struct Batch {
     pub casting: Casting,
     /// Whether real-time light falls on it.
     pub takes_light: bool,
+    /// For each stage, the first that samples the same texture at the same place.
+    pub same_sample: [u8; Material::MAX_STAGES],
 }
 
-pub(crate) fn group_textures(textures: &[Texture]) -> (Vec<TextureGroup>, Vec<TextureSlot>) {
+fn same_samples(material: &Material) -> [u8; Material::MAX_STAGES] {
+    std::array::from_fn(|place| {
+        let first = material.stages.get(place).and_then(|own| {
+            let is_same = |other: &Stage| {
+                (other.source, other.coords, &other.motions)
+                    == (own.source, own.coords, &own.motions)
+            };
+            material.stages.iter().position(is_same)
+        });
+        first.unwrap_or(place) as u8
+    })
+}
+
+impl Batch {
+    /// The batch of one material, each of whose textures is a group of its own.
+    pub fn new(material: Material) -> Self {
+        Self {
+            pass: material.pass(),
+            casting: material.casting(),
+            takes_light: material.takes_light(),
+            same_sample: same_samples(&material),
+            material,
+        }
+    }
+}
+
+/// For each texture, whether it is as [`TextureGroup::is_grey_detail`] says.
+fn grey_details(textures: &[Texture], materials: &[Material]) -> Vec<bool> {
+    let mut only_tints = vec![true; textures.len()];
+    for stage in materials.iter().flat_map(|material| &material.stages) {
+        let tints = stage.channel == Channel::Color
+            && stage.blend.over == Factor::Other
+            && !stage.motions.is_empty();
+        stage.source.index().into_iter().for_each(|index| only_tints[index] &= tints);
+    }
+    let is_grey = |texture: &Texture| {
+        let side = texture.width();
+        (texture.height(), texture.frames().len(), texture.holds_data()) == (side, 1, false)
+            && side.is_power_of_two()
+            && side <= 256
+            && texture.frames().flatten().all(|&texel @ [r, ..]| texel == [r, r, r, 255])
+    };
+    textures
+        .iter()
+        .zip(only_tints)
+        .map(|(texture, only_tints)| only_tints && is_grey(texture))
+        .collect()
+}
+
+pub(crate) fn group_textures(
+    textures: &[Texture],
+    materials: &[Material],
+) -> (Vec<TextureGroup>, Vec<TextureSlot>) {
     let mut groups: Vec<TextureGroup> = Vec::new();
-    let slots = (0..).zip(textures).map(|(index, texture)| {
+    let details = grey_details(textures, materials);
+    let slots = (0..).zip(textures).zip(details).map(|((index, texture), is_grey_detail)| {
         let (width, height, frames) =
             (texture.width(), texture.height(), texture.frames().len() as u32);
         let holds_data = texture.holds_data();
         let has_room = |g: &TextureGroup| {
             (g.width, g.height, g.frames, g.holds_data) == (width, height, frames, holds_data)
+                && g.is_grey_detail == is_grey_detail
                 && (g.textures.len() as u64 + 1) * u64::from(width * height) <= GROUP_TEXELS
                 && (g.textures.len() as u32 + 1) * frames <= Texture::MAX_FRAMES
         };
         let group = groups.iter().rposition(has_room).unwrap_or_else(|| {
-            groups.push(TextureGroup { width, height, frames, holds_data, textures: Vec::new() });
+            groups.push(TextureGroup {
+                width,
+                height,
+                frames,
+                holds_data,
+                is_grey_detail,
+                textures: Vec::new(),
+            });
             groups.len() - 1
         });
         let layer = (groups[group].textures.len() as u32 * frames) as u8;
@@ -85,18 +150,13 @@ pub(crate) fn batch_materials(
             .first()
             .map(|stage| (stage.color.to_array().map(f32::to_bits), stage.source.index()));
         let alike = by_look.entry(look).or_default();
-        alike.iter().copied().find(|&batch| batches[batch].material == shared).unwrap_or_else(
-            || {
-                alike.push(batches.len());
-                batches.push(Batch {
-                    pass: shared.pass(),
-                    casting: shared.casting(),
-                    takes_light: shared.takes_light(),
-                    material: shared,
-                });
-                batches.len() - 1
-            },
-        ) as u32
+        let same_sample = same_samples(material);
+        let is_same = |batch: &Batch| batch.same_sample == same_sample && batch.material == shared;
+        alike.iter().copied().find(|&batch| is_same(&batches[batch])).unwrap_or_else(|| {
+            alike.push(batches.len());
+            batches.push(Batch { same_sample, ..Batch::new(shared) });
+            batches.len() - 1
+        }) as u32
     });
     let batch_of_material = batch_of_material.collect();
     (batches, batch_of_material)

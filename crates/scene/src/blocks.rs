@@ -93,14 +93,15 @@ impl BoxBlock {
         inside
     }
 
-    /// One bit for each box that touches `other`.
+    /// One bit for each box that touches `other`, which may be infinite.
     #[inline(always)]
     pub fn touching<S: Simd>(&self, simd: S, other: &Aabb) -> u64 {
         let (center, half_size, mut touching) =
             (load(simd, &self.center), load(simd, &self.half_size), 0xffff);
         for axis in 0..3 {
-            let gap = (center[axis] - other.center()[axis]).abs() - half_size[axis];
-            touching &= gap.simd_le(other.half_size()[axis] + SLACK).to_bitmask();
+            let reaches_up = (center[axis] + half_size[axis]).simd_ge(other.min[axis] - SLACK);
+            let reaches_down = (center[axis] - half_size[axis]).simd_le(other.max[axis] + SLACK);
+            touching &= (reaches_up & reaches_down).to_bitmask();
         }
         touching
     }

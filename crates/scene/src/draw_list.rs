@@ -60,7 +60,7 @@ impl Draw {
 }
 
 /// Whose triangles a [`Draw`] has; see [`Scene::model_of`](crate::Scene::model_of).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum DrawSource {
     /// The world's.
     Level,
@@ -80,12 +80,14 @@ pub enum DrawSource {
 }
 
 /// What may fall on a [`Draw`]. Where nothing does, a cheaper shader gives the same picture.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Touches {
     /// Point and spot lights.
     pub lights: bool,
     /// [`ObjectShadow`]s.
     pub object_shadows: bool,
+    /// Set where it is known that no fog volume lies between it and the eye.
+    pub misses_fog: bool,
 }
 
 /// The sides of triangles that a [`Draw`] has.

@@ -107,3 +107,14 @@ impl Sky {
         &self.0
     }
 }
+
+impl FogVolume {
+    /// A box, infinite on some sides, that holds all which is seen through it from the eye.
+    pub(crate) fn hidden_from(&self, eye: Vec3) -> Aabb {
+        let Aabb { min, max } = self.bounds;
+        Aabb {
+            min: Vec3::select(eye.cmplt(min), min, Vec3::NEG_INFINITY),
+            max: Vec3::select(eye.cmpgt(max), max, Vec3::INFINITY),
+        }
+    }
+}

@@ -226,7 +226,7 @@ impl Model {
         data.check()?;
         let ModelData { faces: sources, mut materials, textures, lightmap, lods } = data;
         materials.iter_mut().for_each(drop_hidden_stages);
-        let (groups, slots) = group_textures(&textures);
+        let (groups, slots) = group_textures(&textures, &materials);
         let (batches, batch_of_material) = batch_materials(&materials, &slots);
 
         let mut vertices = Vec::with_capacity(sources.iter().map(|f| f.vertices.len()).sum());

@@ -3,8 +3,8 @@
 //! Each has a 32-bit key:
 //!
 //! ```text
-//! 30  | 29 .. 25   | 24     | 23  | 22     | 21 .. 8 | 7 .. 0
-//! sky | depth step | object | lit | shaded | batch   | depth within the step
+//! 30  | 29 .. 26   | 25     | 24     | 23  | 22     | 21 .. 8 | 7 .. 0
+//! sky | depth step | object | no fog | lit | shaded | batch   | depth within the step
 //! ```
 
 use crate::{Batch, Draw, DrawLists, DrawSource, Pass, Touches};
@@ -15,7 +15,8 @@ use std::ops::Range;
 pub(crate) struct BatchKey(u32);
 
 const SKY: u32 = 1 << 30;
-const OBJECT: u32 = 1 << 24;
+const OBJECT: u32 = 1 << 25;
+const NO_FOG: u32 = 1 << 24;
 const LIT: u32 = 1 << 23;
 const SHADED: u32 = 1 << 22;
 const BATCHES: u32 = 0x3fff;
@@ -40,9 +41,10 @@ impl BatchKey {
     #[inline(always)]
     fn at(self, touches: Touches, squared_distance: f32) -> u32 {
         let depth = if self.0 < SKY { depth_code(squared_distance) } else { 0 };
-        let flags =
-            (u32::from(touches.lights) * LIT) | (u32::from(touches.object_shadows) * SHADED);
-        self.0 | flags | (depth >> 8) << 25 | depth & 0xff
+        let flags = (u32::from(touches.lights) * LIT)
+            | (u32::from(touches.object_shadows) * SHADED)
+            | (u32::from(touches.misses_fog) * NO_FOG);
+        self.0 | flags | (depth >> 8) << 26 | depth & 0xff
     }
 }
 
@@ -85,7 +87,11 @@ impl Sorter {
                 self.draws[place].clone()
             } else {
                 let faces = lists.add_face(self.faces[place].clone());
-                let touches = Touches { lights: key & LIT != 0, object_shadows: key & SHADED != 0 };
+                let touches = Touches {
+                    lights: key & LIT != 0,
+                    object_shadows: key & SHADED != 0,
+                    misses_fog: key & NO_FOG != 0,
+                };
                 Draw { touches, ..Draw::new(DrawSource::Level, key >> 8 & BATCHES, faces, 0..1) }
             };
             draw.append_to(if key < SKY { &mut lists.solid } else { &mut lists.sky });

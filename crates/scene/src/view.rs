@@ -9,6 +9,7 @@ mod objects;
 mod options;
 mod pieces;
 mod rays;
+mod rehearsal;
 mod shadow_maps;
 mod shadow_volumes;
 mod shadows;

@@ -10,7 +10,7 @@ use serde_json::json;
 use std::f32::consts::TAU;
 use std::time::{Duration, Instant};
 
-/// Untimed frames, spread over the tour, in which the driver compiles its shaders.
+/// Untimed frames, spread over the tour, in which buffers grow and caches fill.
 const WARM_UP_FRAMES: u32 = 8;
 const SECONDS_PER_FRAME: f64 = 1.0 / 60.0;
 
@@ -55,7 +55,7 @@ impl Bench {
     /// Culls and submits a frame. Its `frame` time is left to [`Self::finish`].
     fn submit(&mut self, scene: &Scene, canvas: &mut Canvas) -> Result<Sample> {
         if self.samples.is_empty() {
-            canvas.renderer.prepare(scene, canvas.target.format)?;
+            canvas.renderer.prepare(scene, self.view.options, canvas.target.format)?;
         }
         let start = Instant::now();
         let lists = self.view.cull(scene, canvas.target.size);
@@ -118,6 +118,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let mean_triangles =
         samples.iter().map(|sample| sample.culled.triangles_drawn as f64).sum::<f64>()
             / samples.len() as f64;
+    let pipelines_built: u32 = samples.iter().map(|sample| sample.drawn.pipelines_built).sum();
+    let worst = samples.iter().map(|sample| sample.frame).max().unwrap_or_default();
     let middle = samples.len() / 2;
     let mut median_ms = |time: fn(&Sample) -> Duration| {
         time(samples.select_nth_unstable_by_key(middle, time).1).as_nanos() as f64 / 1e6
@@ -126,6 +128,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         "adapter": bench.adapter,
         "frames": args.frames,
         "mean_triangles_drawn": mean_triangles,
+        "pipelines_built": pipelines_built,
+        "worst_frame_ms": worst.as_secs_f64() * 1e3,
         "cull_ms": median_ms(|sample| sample.cull),
         "cpu_ms": median_ms(|sample| sample.cpu),
         "frame_ms": median_ms(|sample| sample.frame),

@@ -30,7 +30,13 @@ pub fn run(args: &ShotArgs) -> Result<()> {
     let picked = picked.map(|picked| json!({ "picked": picked.map(|picked| picked.facts) }));
     if args.json {
         let frame = output::frame_fields(view.lists().stats, drawn, &subject.report);
-        output::print(&output::merged([frame, picked.unwrap_or_default()]), true)?;
+        let counts = view.options.display.counts();
+        let overdraw =
+            counts.then(|| headless.solid_overdraw(&subject.scene, &view, size)).transpose()?;
+        let overdraw = overdraw
+            .map(|mean| json!({ "solid_overdraw": output::rounded(mean) }))
+            .unwrap_or_default();
+        output::print(&output::merged([frame, overdraw, picked.unwrap_or_default()]), true)?;
     } else if let Some(picked) = picked {
         output::print(
             Some(&picked["picked"]).filter(|facts| facts.is_object()).unwrap_or(&picked),

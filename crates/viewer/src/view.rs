@@ -203,19 +203,33 @@ impl Viewer {
             // A level that is too much for the device must not end the session.
             let drawn = self.painter.draw(canvas, &self.subject, &mut self.view, &overlay);
             self.gui.draw(canvas);
-            anyhow::Ok(drawn)
+            anyhow::Ok(drawn.map(|drawn| (drawn, canvas.target.format)))
         })?;
-        match drawn {
-            Some(Ok(drawn)) => self.meters.record(start.elapsed(), drawn),
-            Some(Err(error)) => self.hud.say(format!("The frame cannot be drawn: {error}")),
+        let format = match drawn {
+            Some(Ok((drawn, format))) => {
+                self.meters.record(start.elapsed(), drawn);
+                Some(format)
+            }
+            Some(Err(error)) => {
+                self.hud.say(format!("The frame cannot be drawn: {error}"));
+                None
+            }
             None => return Ok(()),
-        }
+        };
         if let Some((stage, since)) = self.unannounced.take() {
             screen.gpu.wait()?;
             output::note(
                 "shown",
                 format_args!("{stage} after {:.3} s", since.elapsed().as_secs_f32()),
             );
+            if let Some(format) = format {
+                // What fails here fails again in the frame that needs it, and is shown then.
+                _ = screen.renderer.prepare_in_background(
+                    &self.subject.scene,
+                    self.view.options,
+                    format,
+                );
+            }
         }
         Ok(())
     }

@@ -324,6 +324,10 @@ const EVERYWHERE: Aabb = Aabb { min: glam::Vec3::MIN, max: glam::Vec3::MAX };
 fn touches(lists: &DrawLists, batch: &crate::Batch, bounds: Aabb) -> Touches {
     let mut local = lists.lights.iter().filter(|seen| seen.light.kind != crate::LightKind::Sun);
     Touches {
+        misses_fog: !lists
+            .fog_volumes
+            .iter()
+            .any(|volume| volume.hidden_from(lists.lens.eye).touches(bounds)),
         lights: batch.takes_light && local.any(|seen| seen.reach.touches(bounds)),
         object_shadows: batch.takes_light
             && !batch.material.takes_ambient_light()

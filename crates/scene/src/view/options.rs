@@ -29,8 +29,17 @@ pub enum Display {
     Depth,
     /// How often each pixel is shaded: blue for once, then through green to red and white.
     Overdraw,
+    /// For measuring: the red byte is how often solid and sky surfaces shaded the pixel.
+    SolidCounts,
     /// Objects by level of detail: green for the finest, through yellow and red to blue.
     Lod,
+}
+
+impl Display {
+    /// Whether pixels are counted rather than shaded.
+    pub fn counts(self) -> bool {
+        matches!(self, Self::Overdraw | Self::SolidCounts)
+    }
 }
 
 /// How a [`View`](crate::View) draws.

@@ -54,6 +54,9 @@ pub(super) struct Order {
     /// For each item, none until it is met, and then whether it has been drawn.
     states: Vec<Option<bool>>,
     pending: Vec<(u32, usize)>,
+    /// The items that show, by how they commute.
+    showing: [Vec<(u32, Rect)>; 3],
+    drawn: Vec<u32>,
 }
 
 impl Item {
@@ -177,7 +180,7 @@ impl Order {
                     let item = *item as usize;
                     self.pending.pop();
                     self.states[item] = Some(true);
-                    self.emit(look, &pieces[self.sorted[item].2 as usize], item, lists);
+                    self.drawn.push(item as u32);
                     continue;
                 };
                 *need += 1;
@@ -190,6 +193,18 @@ impl Order {
                 self.meet(before);
             }
         }
+        let piece = |item: u32| &pieces[self.sorted[item as usize].2 as usize];
+        let adds = |item: u32| {
+            self.items.get(item as usize).is_some_and(|item| item.commutes == Commutes::Adds)
+        };
+        for run in self.drawn.chunk_by_mut(|&a, &b| adds(a) && adds(b)) {
+            // Any order is right for them, so those of a batch can share a draw.
+            run.sort_unstable_by_key(|&item| {
+                (piece(item).parts(look.scene).map(|(_, face, _)| face.batch), item)
+            });
+        }
+        self.drawn.iter().for_each(|&item| self.emit(look, piece(item), item as usize, lists));
+        self.drawn.clear();
         pieces.clear();
     }
 
@@ -205,6 +220,10 @@ impl Order {
         if (self.items.len() - sprites) * self.items.len() > MOST_PAIRS {
             return items().for_each(|(_, item)| tangle(tangles, item.rect));
         }
+        self.showing.iter_mut().for_each(Vec::clear);
+        items().for_each(|(number, item)| {
+            self.showing[item.commutes as usize].push((number, item.rect))
+        });
         let mut last_sprite = None;
         for (number, item) in items() {
             if item.form == Form::Sprite {
@@ -214,14 +233,19 @@ impl Order {
             if item.form == Form::Any && item.commutes == Commutes::No {
                 tangle(tangles, item.rect);
             }
-            for (other_number, other) in
-                items().filter(|(n, other)| *n < number || other.form == Form::Sprite)
+            let matters = |&(kind, _): &(usize, _)| {
+                item.commutes == Commutes::No || kind != item.commutes as usize
+            };
+            for &(other_number, rect) in
+                self.showing.iter().enumerate().filter(matters).flat_map(|(_, all)| all)
             {
-                let commute = item.commutes == other.commutes && item.commutes != Commutes::No;
-                let matters = item.layer == other.layer && !commute;
-                let Some(shared) = item.rect.intersection(other.rect).filter(|_| matters) else {
+                let Some(shared) = item.rect.intersection(rect) else { continue };
+                let other = &self.items[other_number as usize];
+                if item.layer != other.layer
+                    || (other_number >= number && other.form != Form::Sprite)
+                {
                     continue;
-                };
+                }
                 match item.against(other, eye) {
                     Verdict::Either => {}
                     Verdict::First => self.needs.push([other_number, number]),

@@ -173,6 +173,10 @@ impl Marks {
             for shadow in &lists.object_shadows {
                 shaded |= boxes.touching(simd, &shadow.reach) & u64::from(traits.take_light);
             }
+            let mut fogged = 0;
+            for volume in &lists.fog_volumes {
+                fogged |= boxes.touching(simd, &volume.hidden_from(lists.lens.eye));
+            }
             let (lit, distances) = (
                 u64::from(traits.take_light) & !unlit,
                 boxes.squared_distances(simd, look.lens.eye),
@@ -182,6 +186,7 @@ impl Marks {
                 let touches = Touches {
                     lights: lit >> lane & 1 == 1,
                     object_shadows: shaded >> lane & 1 == 1,
+                    misses_fog: fogged >> lane & 1 == 0,
                 };
                 stats.triangles_drawn += summary.indices.len() as u64 / 3;
                 if traits.stand_alone >> lane & 1 == 0 {
