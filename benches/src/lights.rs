@@ -1,6 +1,6 @@
 //! Many lights, and shadows.
 
-use crate::stage::{Cube, FRAME_HEADING, Stage};
+use crate::stage::{Cube, Stage};
 use crate::timing::{Bench, SIZE, medians, point};
 use anyhow::{Context, Result};
 use embrasure::glam::Vec3;
@@ -27,7 +27,6 @@ fn yard(crates: usize, speed: f32, lights: Vec<Light>) -> Stage {
 }
 
 pub fn run(bench: &mut Bench, bevy: Option<&Path>, level: Option<&Path>) -> Result<()> {
-    println!("{FRAME_HEADING}");
     let mut random = Rng::with_seed(2);
     let small = (0..256).map(|_| Light {
         shadows: Shadows::Off,
@@ -50,7 +49,7 @@ pub fn run(bench: &mut Bench, bevy: Option<&Path>, level: Option<&Path>) -> Resu
         )?;
     }
 
-    println!(
+    eprintln!(
         "\n| Casters under 4 lights | Stencil, ms | Maps, ms | Default, ms |\n|---|--:|--:|--:|"
     );
     for (count, speed) in [(4, 0.0), (4, 0.02), (100, 0.0), (100, 0.02)] {
@@ -61,7 +60,7 @@ pub fn run(bench: &mut Bench, bevy: Option<&Path>, level: Option<&Path>) -> Resu
                 built.advance().and_then(|()| bench.frame(&built.scene, &mut built.view)).map(drop)
             })?);
         }
-        println!(
+        eprintln!(
             "| {count}, {} | {:.1} | {:.1} | {:.1} |",
             if speed > 0.0 { "moving" } else { "still" },
             times[0],
@@ -86,7 +85,7 @@ fn spread_through(bench: &mut Bench, path: &Path) -> Result<()> {
     {
         all.add_light(Light::point(place, Vec3::new(0.5, 0.4, 0.2), 2.5));
     }
-    println!(
+    eprintln!(
         "\n| Start | Lights that reach the view | With all 1,000, ms | With only those, ms | Ratio |\n|--:|--:|--:|--:|--:|"
     );
     for (number, start) in level.starts.iter().enumerate().take(4) {
@@ -97,7 +96,7 @@ fn spread_through(bench: &mut Bench, path: &Path) -> Result<()> {
         }
         let [with_all, with_few] =
             medians(15, |turn| bench.frame([&all, &few][turn], &mut views[turn]).map(drop))?;
-        println!(
+        eprintln!(
             "| {number} | {} | {with_all:.1} | {with_few:.1} | {:.2} |",
             few.lights().count(),
             with_all / with_few

@@ -1,7 +1,7 @@
 //! Many objects: culling, memory, frames and level of detail.
 
-use crate::stage::{Cube, FRAME_HEADING, Stage};
-use crate::timing::{Bench, SIZE, beside, medians, point};
+use crate::stage::{Cube, Stage};
+use crate::timing::{Bench, SIZE, medians, point, report, resident_megabytes};
 use anyhow::{Result, ensure};
 use embrasure::glam::{Affine3A, Quat, Vec3, Vec4};
 use embrasure::screenshot::Difference;
@@ -30,8 +30,8 @@ fn cubes(count: usize, moving: bool) -> Stage {
 }
 
 pub fn culling(bevy: Option<&Path>) -> Result<()> {
-    println!(
-        "| Cubes | Moving | Threads | Flat, ms | Octree, ms | Adaptive tree, ms | Bevy, ms | Times faster |\n|--:|---|--:|--:|--:|--:|--:|--:|"
+    eprintln!(
+        "| Cubes | Moving | Threads | Flat, ms | Octree, ms | Adaptive tree, ms |\n|--:|---|--:|--:|--:|--:|"
     );
     for (count, moving) in
         [(100_000, false), (100_000, true), (1_000_000, false), (1_000_000, true)]
@@ -60,41 +60,36 @@ pub fn culling(bevy: Option<&Path>) -> Result<()> {
                 theirs.is_none_or(|(_, in_view)| in_view.abs_diff(kept) < kept / 50),
                 "Bevy kept {theirs:?} where we kept {kept}"
             );
-            let row = beside(times[2], theirs.map(|(milliseconds, _)| milliseconds));
-            println!(
-                "| {count} | {} | {threads} | {:.3} | {:.3} | {row} |",
-                if moving { "a tenth" } else { "none" },
-                times[0],
-                times[1]
+            let motion = if moving { "a tenth moving" } else { "still" };
+            eprintln!(
+                "| {count} | {motion} | {threads} | {:.3} | {:.3} | {:.3} |",
+                times[0], times[1], times[2]
+            );
+            let work = format!("Culling {count} cubes, {motion}, {threads} of the threads");
+            report(
+                &work,
+                "ms",
+                times[2],
+                Some(("Bevy", theirs.map(|(milliseconds, _)| milliseconds))),
             );
         }
     }
     Ok(())
 }
 
-/// The growth of the process, which on a software GPU includes the device's share.
+/// The growth of the process.
 pub fn memory(bench: &mut Bench) -> Result<()> {
-    let resident = || {
-        std::fs::read_to_string("/proc/self/status")
-            .ok()?
-            .split("VmRSS:")
-            .nth(1)?
-            .split_whitespace()
-            .next()?
-            .parse::<f64>()
-            .ok()
-    };
     for count in [100_000, 1_000_000] {
         let (stage, mut warm) =
             (cubes(count, false), cubes(10_000, false).build(Index::default())?);
         bench.frame(&warm.scene, &mut warm.view)?;
-        let (before, mut built) = (resident(), stage.build(Index::default())?);
+        let (before, mut built) = (resident_megabytes(), stage.build(Index::default())?);
         built.view.cull(&built.scene, SIZE);
-        let (culled, stats) = (resident(), bench.frame(&built.scene, &mut built.view)?);
+        let (culled, stats) = (resident_megabytes(), bench.frame(&built.scene, &mut built.view)?);
         let bytes = before.zip(culled).map_or("unknown".into(), |(before, culled)| {
-            format!("{:.0}", (culled - before) * 1024.0 / count as f64)
+            format!("{:.0}", (culled - before) * 1e6 / count as f64)
         });
-        println!(
+        eprintln!(
             "{count} cubes: {bytes} bytes each in the scene and view, 68 in the renderer; {} draw calls",
             stats.draw_calls
         );
@@ -103,7 +98,6 @@ pub fn memory(bench: &mut Bench) -> Result<()> {
 }
 
 pub fn frames(bench: &mut Bench, bevy: Option<&Path>) -> Result<()> {
-    println!("{FRAME_HEADING}");
     cubes(10_000, false).frame_row("10,000 cubes and a sun", bench, bevy)
 }
 
@@ -153,7 +147,7 @@ pub fn level_of_detail(bench: &mut Bench) -> Result<()> {
     }
     let (all, fewer) = (results[0].1, results[1].1);
     let share = Difference::perceptual(&results[0].0, &results[1].0).share * 100.0;
-    println!(
+    eprintln!(
         "10,000 boulders: {all} triangles, or {fewer} with levels of detail: {:.1} times fewer. {share:.3}% of pixels differ visibly.",
         all as f64 / fewer as f64
     );

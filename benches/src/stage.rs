@@ -1,6 +1,6 @@
 //! Scenes of cubes and lights, which both Embrasure and Bevy can be given.
 
-use crate::timing::{Bench, beside, medians};
+use crate::timing::{Bench, medians, report};
 use anyhow::{Context, Result, ensure};
 use embrasure::glam::{Affine3A, Vec3, Vec4};
 use embrasure::*;
@@ -113,10 +113,12 @@ impl Stage {
         let [ours] = medians(15, |_| {
             built.advance().and_then(|()| bench.frame(&built.scene, &mut built.view)).map(drop)
         })?;
-        println!("| {name} | {} |", beside(ours, theirs.map(|(milliseconds, _)| milliseconds)));
+        report(
+            &format!("Frame, API: {name}"),
+            "ms",
+            ours,
+            Some(("Bevy", theirs.map(|(milliseconds, _)| milliseconds))),
+        );
         bench.keep_picture(&file, &built.scene, &mut built.view)
     }
 }
-
-pub const FRAME_HEADING: &str =
-    "| Frame | Embrasure, ms | Bevy, ms | Times faster |\n|---|--:|--:|--:|";

@@ -28,11 +28,23 @@ pub fn medians<const N: usize>(
         .map(|mut times| times[WARM_UP..].select_nth_unstable(rounds / 2).1.as_secs_f64() * 1e3))
 }
 
-/// A figure of ours, the peer's and their ratio, as cells of a table.
-pub fn beside(ours: f64, theirs: Option<f64>) -> String {
-    theirs.map_or(format!("{ours:.3} | not given |"), |theirs| {
-        format!("{ours:.3} | {theirs:.2} | {:.1}", theirs / ours)
-    })
+/// Prints a row of the summary for `cargo xtask bench`: the work, its unit, our figure, and the peer
+/// with its figure if it was given.
+pub fn report(work: &str, unit: &str, ours: f64, peer: Option<(&str, Option<f64>)>) {
+    let (peer, theirs) = peer.unwrap_or_default();
+    println!(
+        "{work}\t{unit}\t{ours}\t{peer}\t{}",
+        theirs.map(|theirs| theirs.to_string()).unwrap_or_default()
+    );
+}
+
+/// The megabytes of this process that are in memory. On a software GPU they include the device's.
+pub fn resident_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(
+        status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0
+            / 1e6,
+    )
 }
 
 pub struct Bench {

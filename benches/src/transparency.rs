@@ -6,7 +6,7 @@ use embrasure::glam::{Affine3A, Vec3, Vec4};
 use embrasure::*;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    println!("| 60 glass objects | Exact, ms | Sorted by object, ms | Ratio |\n|---|--:|--:|--:|");
+    eprintln!("| 60 glass objects | Exact, ms | Sorted by object, ms | Ratio |\n|---|--:|--:|--:|");
     let ring = |share: f32| {
         Vec3::new((share * std::f32::consts::TAU).cos(), 0.0, (share * std::f32::consts::TAU).sin())
             * 0.6
@@ -53,7 +53,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             view
         });
         let [exact, sorted] = medians(31, |turn| bench.frame(&scene, &mut views[turn]).map(drop))?;
-        println!("| {name} | {exact:.1} | {sorted:.1} | {:.2} |", exact / sorted);
+        eprintln!("| {name} | {exact:.1} | {sorted:.1} | {:.2} |", exact / sorted);
     }
     Ok(())
 }

@@ -168,21 +168,21 @@ pub fn bench(program: &Program, corpus: &Corpus) -> Result<()> {
     let frame_ms = |command: &mut Command, renderer| {
         number(&json(command.args(["--frames=40", "--renderer", renderer]))?, "frame_ms")
     };
-    println!("| Level | Rasteriser, ms | Ray caster, ms |\n|---|--:|--:|");
+    eprintln!("| Level | Rasteriser, ms | Ray caster, ms |\n|---|--:|--:|");
     let mut ratios = Vec::new();
     for level in SAMPLE {
         let [drawn, cast] = RENDERERS
             .map(|renderer| frame_ms(&mut on_level(program, "bench", corpus, level), renderer));
         let (drawn, cast) = (drawn?, cast?);
-        println!("| {level} | {drawn:.1} | {cast:.1} |");
+        eprintln!("| {level} | {drawn:.1} | {cast:.1} |");
         ratios.push(cast / drawn);
     }
-    println!(
+    eprintln!(
         "\nRays take {:.2} times as long by geometric mean, at most {:.2}\n",
         geometric_mean(&ratios),
         greatest(&ratios)
     );
-    println!("| Walls | Picture | Ray caster, ms |\n|--:|---|--:|");
+    eprintln!("| Walls | Picture | Ray caster, ms |\n|--:|---|--:|");
     let wad = program.scratch("rooms.wad");
     for (side, size) in
         [(1, "1280x720"), (10, "1280x720"), (90, "1280x720"), (90, "640x720"), (90, "2560x720")]
@@ -192,7 +192,7 @@ pub fn bench(program: &Program, corpus: &Corpus) -> Result<()> {
         command.arg("bench").arg(&wad).arg("--data").arg(wad_of(corpus, "map01"));
         let time =
             frame_ms(command.args(["--eye=32,32,41", "--angles=0,45", "--size", size]), "raycast")?;
-        println!("| {} | {size} | {time:.1} |", side * side * 4);
+        eprintln!("| {} | {size} | {time:.1} |", side * side * 4);
     }
     Ok(())
 }

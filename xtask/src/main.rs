@@ -1,25 +1,21 @@
 //! Development commands: `cargo xtask --help`.
 
-mod compile_bench;
+mod bench;
 mod corpus;
-mod culling_bench;
 mod doom;
-mod frame_bench;
-mod generated;
-mod light_bench;
+mod fuzz;
+mod light_likeness;
 mod likeness;
 mod package;
 mod program;
-mod reload_bench;
 mod stats;
 mod sweep;
 mod system;
 
 use anyhow::Result;
-use clap::{Args, Parser, ValueEnum};
+use clap::Parser;
 use corpus::Corpus;
 use program::{Program, cargo, run};
-use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 enum Task {
@@ -32,7 +28,11 @@ enum Task {
     /// Package the crates, install the program from them and from git, and build against them
     Package,
     /// Time Embrasure, beside its peers where they are given
-    Bench(BenchArgs),
+    Bench(bench::Arguments),
+    /// Run fuzz targets with cargo-fuzz
+    Fuzz(fuzz::Arguments),
+    /// Compare baked light with ericw-tools'
+    LightLikeness(Corpus),
     /// Compare screenshots with ioquake3's
     Likeness(Corpus),
     /// Compare screenshots with dsda-doom's
@@ -45,50 +45,6 @@ enum Task {
         #[command(flatten)]
         corpus: Corpus,
     },
-}
-
-#[derive(Args)]
-struct BenchArgs {
-    /// Which tables
-    #[arg(value_enum, default_value = "frames")]
-    tables: Vec<Table>,
-    /// A script that times ioquake3 [default: tools/ioquake3.py beside the corpus]
-    #[arg(long, value_name = "SCRIPT")]
-    ioquake3: Option<PathBuf>,
-    /// A folder with ericw-tools' qbsp, vis and light
-    #[arg(long, value_name = "FOLDER")]
-    ericw_tools: Option<PathBuf>,
-    /// The program in peers/bevy, built
-    #[arg(long, value_name = "PROGRAM")]
-    bevy: Option<PathBuf>,
-    #[command(flatten)]
-    corpus: Corpus,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Table {
-    /// Presented frames beside ioquake3
-    Frames,
-    /// The compiler beside ericw-tools
-    Compile,
-    /// From saving a map to the new picture, beside ericw-tools
-    Reload,
-    /// Baking, and the whole compile, beside ericw-tools
-    Light,
-    /// How much baked light looks like ericw-tools'
-    LightLikeness,
-    /// Portal flow beside PVS culling
-    Culling,
-    /// Up to a million objects beside Bevy, and level of detail
-    Objects,
-    /// Lights and shadows beside Bevy
-    Lights,
-    /// Exact transparency beside plain sorting
-    Transparency,
-    /// Generated mazes of growing size
-    Scale,
-    /// The ray caster beside the rasteriser
-    Rays,
 }
 
 fn demo() -> Result<()> {
@@ -130,36 +86,6 @@ fn test() -> Result<()> {
     Ok(())
 }
 
-/// Runs the benchmarks that need the library rather than the program.
-fn scenes(args: &BenchArgs, tables: &[&str], level: Option<&Path>) -> Result<()> {
-    run(cargo().args(["build", "--release", "--workspace", "--bin", "embrasure-benches"]))?;
-    let mut command =
-        std::process::Command::new(program::target_folder()?.join("release/embrasure-benches"));
-    for (option, path) in [("--bevy", args.bevy.as_deref()), ("--level", level)] {
-        command.args(path.into_iter().flat_map(|path| [Path::new(option), path]));
-    }
-    run(command.args(tables))
-}
-
-fn bench(args: &BenchArgs) -> Result<()> {
-    let program = Program::build()?;
-    args.tables.iter().try_for_each(|table| match table {
-        Table::Frames => frame_bench::run(&program, &args.corpus, args.ioquake3.as_deref()),
-        Table::Compile => compile_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
-        Table::Reload => reload_bench::run(&program, &args.corpus, args.ericw_tools.as_deref()),
-        Table::Light => light_bench::speed(&program, &args.corpus, args.ericw_tools.as_deref()),
-        Table::LightLikeness => light_bench::likeness(&program, &args.corpus),
-        Table::Culling => culling_bench::run(&program, &args.corpus),
-        Table::Objects => scenes(args, &["memory", "objects", "cubes", "lod"], None),
-        Table::Lights => {
-            scenes(args, &["lights"], args.corpus.maps()?.first().map(|map| &*map.path))
-        }
-        Table::Transparency => scenes(args, &["transparency"], None),
-        Table::Rays => doom::bench(&program, &args.corpus),
-        Table::Scale => generated::run(&program),
-    })
-}
-
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => demo(),
@@ -171,7 +97,9 @@ fn main() -> Result<()> {
                 .env("EMBRASURE_UPDATE_SNAPSHOTS", "1"))
         }
         Task::Package => package::check(),
-        Task::Bench(args) => bench(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
+        Task::LightLikeness(corpus) => light_likeness::likeness(&Program::build()?, &corpus),
         Task::DoomLikeness(corpus) => doom::likeness(&Program::build()?, &corpus),
         Task::Likeness(corpus) => likeness::run(&Program::build()?, &corpus),
         Task::Sweep { checks, corpus } => sweep::run(&Program::build()?, &corpus, &checks),

@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use std::io::{Seek, Write};
+use std::io::{BufRead, BufReader, Seek, Write};
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 /// The workspace's folder.
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -45,10 +46,60 @@ impl Drop for Running {
     }
 }
 
-/// The seconds from a command's start to its end.
-pub fn seconds(command: &mut Command) -> Result<f64> {
+/// A running program, and what it prints on standard error.
+pub struct Watched {
+    process: Running,
+    lines: mpsc::Receiver<String>,
+    start: Instant,
+}
+
+impl Watched {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let (start, (sender, lines)) = (Instant::now(), mpsc::channel());
+        let mut process = Running(
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?,
+        );
+        let errors = BufReader::new(process.0.stderr.take().context("no output")?);
+        let mut all = errors.split(b'\n').map_while(Result::ok);
+        std::thread::spawn(move || {
+            all.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
+        });
+        Ok(Self { process, lines, start })
+    }
+
+    /// Waits for a line that starts so, and returns those before it.
+    pub fn wait_for(&self, start: &str) -> Result<Vec<String>> {
+        let next =
+            || self.lines.recv_timeout(Duration::from_secs(300)).context("the program has stopped");
+        std::iter::repeat_with(next)
+            .take_while(|line| !line.as_ref().is_ok_and(|line| line.starts_with(start)))
+            .collect()
+    }
+
+    /// Since it was started.
+    pub fn seconds(&self) -> f64 {
+        self.start.elapsed().as_secs_f64()
+    }
+
+    pub fn peak_megabytes(&self) -> Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.0.id()))?;
+        megabytes(status.split("VmHWM:").nth(1).unwrap_or_default())
+    }
+}
+
+/// From text that starts with kibibytes.
+fn megabytes(text: &str) -> Result<f64> {
+    Ok(text.split_whitespace().next().unwrap_or_default().parse::<f64>()? * 1024.0 / 1e6)
+}
+
+/// The seconds from a command's start to its end, and its peak megabytes.
+pub fn measured(command: &mut Command) -> Result<[f64; 2]> {
+    crate::system::install(&["time"])?;
+    let (report, mut timed) = (tempfile::NamedTempFile::new()?, Command::new("time"));
+    timed.args(["--format=%M", "--output"]).arg(report.path());
     let start = Instant::now();
-    output(command).map(|_| start.elapsed().as_secs_f64())
+    output(timed.arg(command.get_program()).args(command.get_args()))?;
+    Ok([start.elapsed().as_secs_f64(), megabytes(&std::fs::read_to_string(report)?)?])
 }
 
 /// Runs an `embrasure` command with `--json`.

@@ -1,8 +1,7 @@
 //! Checks over every outside level.
 
 use crate::corpus::Corpus;
-use crate::generated::measured_compile;
-use crate::program::{Program, json, number};
+use crate::program::{Program, json, measured, number};
 use crate::stats::{geometric_mean, greatest, least};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
@@ -54,7 +53,14 @@ fn compile(program: &Program, corpus: &Corpus) -> Result<()> {
     let (mut tightness, mut solid, mut memory, level) =
         (Vec::new(), Vec::new(), Vec::new(), program.scratch("level.emb"));
     for map in corpus.maps()? {
-        memory.push(measured_compile(program, &map.path, &level)?.1);
+        memory.push(
+            measured(program.command().arg("compile").arg(&map.path).arg("-o").arg(&level))?[1],
+        );
+        anyhow::ensure!(
+            program.query(&level, &["sealed".into()])? == ["yes"],
+            "{} leaks",
+            map.name
+        );
         let score = map.score(program, &level)?;
         ensure!(score.wrong == 0, "{} has {} wrong answers", map.name, score.wrong);
         tightness.push(score.tightness);

@@ -86,4 +86,9 @@ impl VirtualDisplay {
         display.name.truncate(display.name.trim_end().len());
         Ok(display)
     }
+
+    /// Makes a command open its windows here.
+    pub fn show<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY")
+    }
 }

@@ -81,20 +81,40 @@ pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
 /// An image, none if there is no such file, or why it cannot be read.
 pub(crate) type Outcome<T> = Result<Option<T>, Cause>;
 
+/// An image, and the file that it came from.
+pub(crate) struct Decoded {
+    pub image: RgbaImage,
+    pub file: Vec<u8>,
+}
+
+/// Like [`texture`]. If the files are much the smaller, they are what stays in main memory.
+pub(crate) fn texture_of_files(frames: Vec<Decoded>) -> Result<Texture, Cause> {
+    let (images, files): (Vec<_>, Vec<_>) =
+        frames.into_iter().map(|frame| (frame.image, frame.file)).unzip();
+    let is_packed = images.iter().zip(&files).all(|(image, file)| file.len() < image.len() / 2);
+    let remake = move || {
+        let images: Result<Vec<_>, _> = files.iter().map(|file| decode(file)).collect();
+        images.and_then(stacked).map(|(_, pixels)| pixels).unwrap_or_default()
+    };
+    texture(images).map(|texture| if is_packed { texture.remade_by(remake) } else { texture })
+}
+
 /// Decodes files in parallel. It fails at once if together they are past the limit.
 pub(crate) fn decode_all(
     files: &Files,
     all: Vec<Outcome<Vec<u8>>>,
-) -> Result<Vec<Outcome<RgbaImage>>, Cause> {
+) -> Result<Vec<Outcome<Decoded>>, Cause> {
     let sizes = all.iter().flatten().flatten().filter_map(|bytes| size(bytes).ok());
     files.spend(sizes.map(|(width, height)| u64::from(width * height) * 4).sum())?;
-    let decoded = |found: Outcome<Vec<u8>>| found?.map(|bytes| decode(&bytes)).transpose();
+    let decoded = |found: Outcome<Vec<u8>>| {
+        found?.map(|file| Ok(Decoded { image: decode(&file)?, file })).transpose()
+    };
     Ok(all.into_par_iter().with_max_len(1).map(decoded).collect())
 }
 
 /// One image, counted against the limit.
 pub(crate) fn decode_counted(files: &Files, bytes: Vec<u8>) -> Outcome<RgbaImage> {
-    decode_all(files, vec![Ok(Some(bytes))])?.remove(0)
+    Ok(decode_all(files, vec![Ok(Some(bytes))])?.remove(0)?.map(|decoded| decoded.image))
 }
 
 /// The caller counts it against a limit.
@@ -128,9 +148,17 @@ pub(crate) fn placeholder() -> RgbaImage {
 
 /// One texture of the frames, each stretched to the size of the largest.
 pub(crate) fn texture(frames: impl Into<Vec<RgbaImage>>) -> Result<Texture, Cause> {
-    let frames: Vec<RgbaImage> = frames.into();
-    let (width, height) =
-        frames.iter().fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)));
+    let ([width, height], pixels) = stacked(frames.into())?;
+    Ok(Texture::new(width, height, pixels)?)
+}
+
+/// The greatest width and the greatest height.
+pub(crate) fn largest<'a>(frames: impl Iterator<Item = &'a RgbaImage>) -> (u32, u32) {
+    frames.fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)))
+}
+
+fn stacked(frames: Vec<RgbaImage>) -> Result<([u32; 2], Vec<[u8; 4]>), Cause> {
+    let (width, height) = largest(frames.iter());
     if u64::from(width) * u64::from(height) * frames.len() as u64 > 1 << 27 {
         return Err("an animated texture has more than 2^27 texels".into());
     }
@@ -144,5 +172,5 @@ pub(crate) fn texture(frames: impl Into<Vec<RgbaImage>>) -> Result<Texture, Caus
         all
     });
     let bytes = bytes.unwrap_or_default().into_boxed_slice();
-    Ok(Texture::new(width, height, bytemuck::cast_slice_box(bytes).into())?)
+    Ok(([width, height], bytemuck::cast_slice_box(bytes).into()))
 }

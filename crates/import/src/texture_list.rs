@@ -21,12 +21,14 @@ pub(crate) struct TextureList {
     placeholder: Option<u32>,
 }
 
-/// Counts what stretching adds to the frames.
-fn counted(files: &Files, frames: Vec<RgbaImage>) -> Result<Texture, Cause> {
-    let given: usize = frames.iter().map(|frame| frame.len()).sum();
-    let texture = images::texture(frames)?;
-    files.spend((texture.frames().map(size_of_val).sum::<usize>() - given) as u64)?;
-    Ok(texture)
+/// Counts what stretching will add to the frames.
+fn count_stretching<'a>(
+    files: &Files,
+    frames: impl Iterator<Item = &'a RgbaImage> + Clone,
+) -> Result<(), Cause> {
+    let (width, height) = images::largest(frames.clone());
+    let added = frames.map(|frame| u64::from(width * height) * 4 - frame.len() as u64);
+    Ok(files.spend(added.sum())?)
 }
 
 impl TextureList {
@@ -47,7 +49,9 @@ impl TextureList {
 
     /// The frames have been counted against the limit of `files`.
     pub fn add(&mut self, files: &Files, frames: impl Into<Vec<RgbaImage>>) -> Result<u32, Cause> {
-        self.entries.push(Entry::Ready(counted(files, frames.into())?));
+        let frames = frames.into();
+        count_stretching(files, frames.iter())?;
+        self.entries.push(Entry::Ready(images::texture(frames)?));
         Ok(self.entries.len() as u32 - 1)
     }
 
@@ -65,11 +69,18 @@ impl TextureList {
             Entry::Ready(texture) => Ok(texture),
             Entry::Files(names) => {
                 let frames = names.iter().zip(&mut decoded);
-                let frame = |(name, found): (&String, _)| {
-                    report.texture(name, found).unwrap_or_else(placeholder)
-                };
-                let frames: Vec<_> = frames.map(frame).collect();
-                counted(files, frames)
+                let found: Vec<_> =
+                    frames.map(|(name, found)| report.texture(name, found)).collect();
+                if found.iter().all(Option::is_some) {
+                    count_stretching(files, found.iter().flatten().map(|frame| &frame.image))?;
+                    return images::texture_of_files(found.into_iter().flatten().collect());
+                }
+                let frames: Vec<_> = found
+                    .into_iter()
+                    .map(|frame| frame.map_or_else(placeholder, |frame| frame.image))
+                    .collect();
+                count_stretching(files, frames.iter())?;
+                images::texture(frames)
             }
         });
         finished.collect()

@@ -76,7 +76,8 @@ impl Renderer {
             self.driver.is_software && self.quality.anisotropy == 1 && space == ColorSpace::Gamma;
         let lightmap = (
             textures.lightmap(model)?,
-            textures.sampler(Sampling { no_mipmaps: true, ..Sampling::CLAMPED }, 1),
+            // It has one level. Limiting the sampler to that only slows a software driver.
+            textures.sampler(Sampling::CLAMPED, 1),
         );
         let states = buffer(
             device,

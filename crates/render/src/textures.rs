@@ -163,15 +163,11 @@ impl Textures {
         group: &TextureGroup,
         layout: Layout,
     ) -> Result<wgpu::TextureView, Error> {
-        let frames: Vec<_> = group
-            .textures
-            .iter()
-            .flat_map(|&index| model.textures()[index as usize].frames())
-            .collect();
+        let count = group.textures.len() as u32 * group.frames;
         // The GL backend takes one layer for a plain texture, and a multiple of six for cube maps.
-        let ambiguous = frames.len() == 1 || frames.len().is_multiple_of(6);
+        let ambiguous = count == 1 || count.is_multiple_of(6);
         let spare = ambiguous && self.device.adapter_info().backend == wgpu::Backend::Gl;
-        let depth_or_array_layers = frames.len() as u32 + u32::from(spare);
+        let depth_or_array_layers = count + u32::from(spare);
         let ([width, height], levels, space) = match layout {
             Layout::Levels(space) => {
                 ([group.width, group.height], group.width.max(group.height).ilog2() + 1, space)
@@ -180,23 +176,33 @@ impl Textures {
         };
         let size = wgpu::Extent3d { width, height, depth_or_array_layers };
         let texture = self.texture(size, levels, crate::convert::native_format(space))?;
+        let write_frame = |own: &Self, layer: u32, frame: &[[u8; 4]]| {
+            let mut pixels = match layout {
+                Layout::Levels(_) => Cow::from(frame),
+                Layout::Paired => mipmaps::paired(frame, group.width).into(),
+            };
+            own.write(&texture, layer, 0, &pixels);
+            for level in 1..levels {
+                pixels =
+                    mipmaps::halved(&pixels, (width >> (level - 1)).max(1) as usize, space).into();
+                own.write(&texture, layer, level, &pixels);
+            }
+        };
         let bytes = (width * height) as usize * 4;
-        let layers: Vec<_> = (0..).zip(frames).collect();
-        for some in layers.chunks((STAGED_BYTES / bytes).max(2)) {
-            some.par_iter().for_each(|&(layer, frame)| {
-                let mut pixels = match layout {
-                    Layout::Levels(_) => Cow::from(frame),
-                    Layout::Paired => mipmaps::paired(frame, group.width).into(),
-                };
-                self.write(&texture, layer, 0, &pixels);
-                for level in 1..levels {
-                    pixels =
-                        mipmaps::halved(&pixels, (width >> (level - 1)).max(1) as usize, space)
-                            .into();
-                    self.write(&texture, layer, level, &pixels);
-                }
-            });
-            self.send_staged(some.len() * bytes);
+        let at_once = (STAGED_BYTES / bytes).max(2);
+        let places: Vec<_> = (0..).step_by(group.frames as usize).zip(&group.textures).collect();
+        for some in places.chunks(at_once.div_ceil(group.frames as usize)) {
+            let pixels: Vec<_> = some
+                .par_iter()
+                .map(|(_, index)| model.textures()[**index as usize].pixels_once())
+                .collect();
+            let frames = pixels
+                .iter()
+                .flat_map(|all| all.chunks_exact((group.width * group.height) as usize));
+            for frames in (some[0].0..).zip(frames).collect::<Vec<_>>().chunks(at_once) {
+                frames.par_iter().for_each(|&(layer, frame)| write_frame(self, layer, frame));
+                self.send_staged(frames.len() * bytes);
+            }
         }
         Ok(crate::attachments::viewed_as(&texture, wgpu::TextureViewDimension::D2Array))
     }

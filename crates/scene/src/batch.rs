@@ -83,7 +83,7 @@ fn grey_details(textures: &[Texture], materials: &[Material]) -> Vec<bool> {
     }
     let is_grey = |texture: &Texture| {
         let side = texture.width();
-        (texture.height(), texture.frames().len(), texture.holds_data()) == (side, 1, false)
+        (texture.height(), texture.frame_count(), texture.holds_data()) == (side, 1, false)
             && side.is_power_of_two()
             && side <= 256
             && texture.frames().flatten().all(|&texel @ [r, ..]| texel == [r, r, r, 255])
@@ -102,8 +102,7 @@ pub(crate) fn group_textures(
     let mut groups: Vec<TextureGroup> = Vec::new();
     let details = grey_details(textures, materials);
     let slots = (0..).zip(textures).zip(details).map(|((index, texture), is_grey_detail)| {
-        let (width, height, frames) =
-            (texture.width(), texture.height(), texture.frames().len() as u32);
+        let (width, height, frames) = (texture.width(), texture.height(), texture.frame_count());
         let holds_data = texture.holds_data();
         let has_room = |g: &TextureGroup| {
             (g.width, g.height, g.frames, g.holds_data) == (width, height, frames, holds_data)

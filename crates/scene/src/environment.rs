@@ -80,7 +80,7 @@ impl Sky {
 
     /// From a texture of six frames, in the order of [`Coords::Box`].
     pub fn cube(sides: Texture) -> Result<Self, Invalid> {
-        require!(sides.frames().len() == 6, "a sky cube needs six frames");
+        require!(sides.frame_count() == 6, "a sky cube needs six frames");
         Self::new(sides, Coords::Box)
     }
 

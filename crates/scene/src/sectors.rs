@@ -200,7 +200,7 @@ impl SectorData {
             );
             let [width, height] =
                 [texture.width(), texture.height()].map(|side| side.next_multiple_of(16) + 32);
-            texels += u64::from(width * height) * texture.frames().len() as u64;
+            texels += u64::from(width * height) * u64::from(texture.frame_count());
         }
         require!(
             texels <= Self::MAX_TEXELS,

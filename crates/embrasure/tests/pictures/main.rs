@@ -10,6 +10,7 @@ mod rays;
 mod reference;
 mod reflections;
 mod shadows;
+mod shortcuts;
 mod snapshots;
 mod transparency;
 

@@ -50,7 +50,7 @@ pub(super) fn read(from: &mut Reader, faces: &mut [Face]) -> Result<Baked, Cause
     let lightmap = Texture::new(width, height, texels.collect())?;
     let stored: Vec<StoredVertex> = from.values()?;
     let is_sound = |stored: &StoredVertex| (stored.lightmap_uv + stored.style_step).is_finite();
-    if lightmap.frames().len() != 1
+    if lightmap.frame_count() != 1
         || stored.len() != faces.iter().map(|face| face.vertices.len()).sum::<usize>()
         || !stored.iter().all(is_sound)
     {

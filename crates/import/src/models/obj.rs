@@ -199,7 +199,7 @@ impl<'a> Looks<'a> {
         let images = names
             .into_iter()
             .zip(decoded)
-            .filter_map(|(file, found)| Some((file.to_owned(), report.texture(file, found)?)))
+            .filter_map(|(file, found)| Some((file.to_owned(), report.texture(file, found)?.image)))
             .collect();
         Ok(Self { files, known, images, places: Default::default(), textures: Vec::new() })
     }

@@ -73,7 +73,9 @@ impl<'a> Looks<'a> {
                 &uri.unwrap_or_else(|| {
                     number.map_or("without a source".into(), |number| format!("image {number}"))
                 }),
-                found.and_then(|image| image.map(|image| images::texture([image])).transpose()),
+                found.and_then(|image| {
+                    image.map(|image| images::texture_of_files(vec![image])).transpose()
+                }),
             )
         });
         let decoded: Vec<Option<Texture>> = named.collect();

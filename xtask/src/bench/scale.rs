@@ -1,12 +1,9 @@
-//! Mazes of any size, to see how the compiler and a frame grow with the level.
+//! Mazes and terrain of any size, to see how time and memory grow.
 
-use crate::program::{Program, json, number};
-use crate::stats::median;
-use crate::system;
-use anyhow::Result;
+use crate::program::{Program, json, measured, number};
+use anyhow::{Result, ensure};
 use std::fmt::Write;
 use std::path::Path;
-use std::process::Command;
 
 /// Map units from one room to the next.
 const PITCH: i64 = 288;
@@ -73,58 +70,61 @@ fn maze(side: i64) -> String {
     map
 }
 
-/// Compiles a map, and returns the seconds and the peak megabytes.
-pub fn measured_compile(program: &Program, map: &Path, level: &Path) -> Result<(f64, f64)> {
-    system::install(&["time"])?;
-    let report = program.scratch("time.txt");
-    let mut timed = Command::new("time");
-    let result = json(
-        timed
-            .args(["--format=%M", "--output"])
-            .arg(&report)
-            .arg(&program.path)
-            .arg("compile")
-            .arg(map)
-            .arg("-o")
-            .arg(level),
-    )?;
-    anyhow::ensure!(result["sealed"] == true, "{map:?} is not sealed");
-    Ok((
-        number(&result["seconds"], "total")?,
-        std::fs::read_to_string(report)?.trim().parse::<f64>()? * 1024.0 / 1e6,
-    ))
+/// Hilly ground of `side` by `side` squares, two triangles to each.
+fn terrain(side: usize) -> String {
+    let (mut obj, row) = (String::from("s 1\n"), side + 1);
+    for point in 0..row * row {
+        let [x, z] = [point % row, point / row].map(|steps| steps as f64 / side as f64 * 100.0);
+        _ = writeln!(obj, "v {x:.3} {:.3} {z:.3}", (x * 0.3).sin() * (z * 0.2).cos() * 4.0);
+    }
+    for first in (0..side * row).filter(|point| point % row < side).map(|point| point + 1) {
+        _ = writeln!(obj, "f {first} {} {} {}", first + row, first + row + 1, first + 1);
+    }
+    obj
 }
 
 pub fn run(program: &Program) -> Result<()> {
-    let mut mazes = Vec::new();
-    for side in [10, 100] {
-        let (map, level) =
-            (program.scratch("maze.map"), program.scratch(&format!("maze{side}.emb")));
-        std::fs::write(&map, maze(side))?;
-        mazes.push((
-            side * side,
-            measured_compile(program, &map, &level)?,
-            level,
-            [Vec::new(), Vec::new()],
-        ));
-    }
-    for _ in 0..9 {
-        for (_, _, level, times) in &mut mazes {
-            let frame = json(program.command().arg("bench").arg(&level))?;
-            times[0].push(number(&frame, "cull_ms")? * 1e3);
-            times[1].push(number(&frame, "cpu_ms")? * 1e3);
-        }
-    }
-    println!(
-        "| Rooms | Brushes | Compile, s | Peak, MB | Cull, µs | CPU frame, µs |\n|--:|--:|--:|--:|--:|--:|"
-    );
-    for (rooms, (seconds, megabytes), _, [cull, cpu]) in mazes {
-        println!(
-            "| {rooms} | {} | {seconds:.2} | {megabytes:.0} | {:.1} | {:.0} |",
-            rooms * 5 + 4,
-            median(&cull),
-            median(&cpu)
+    let both = |[seconds, megabytes]: [f64; 2]| format!("{seconds:.2} s, {megabytes:.0} MB");
+    let row = |name: String, compiled: String, file: &Path, size: &str| {
+        let loaded = both(measured(program.command().arg("info").arg(file))?);
+        let timed = json(
+            program.command().arg("bench").arg(file).args(["--frames", "40", "--size", size]),
+        )?;
+        let shot = measured(
+            program
+                .command()
+                .arg("shot")
+                .arg(file)
+                .args(["--size", size, "-o"])
+                .arg(program.scratch("shot.png")),
+        )?;
+        let (cull, frame) = (number(&timed, "cull_ms")? * 1e3, number(&timed, "frame_ms")?);
+        eprintln!(
+            "| {name} | {compiled} | {loaded} | {} | {cull:.0} µs | {frame:.1} ms |",
+            both(shot)
         );
+        anyhow::Ok(())
+    };
+    eprintln!(
+        "| Input | `compile` | `info` | `shot` | Culling | Frame |\n|---|--:|--:|--:|--:|--:|"
+    );
+    let [map, level, model] =
+        ["maze.map", "maze.emb", "terrain.obj"].map(|name| program.scratch(name));
+    for side in [100, 32, 10] {
+        std::fs::write(&map, maze(side))?;
+        let compiled = measured(program.command().arg("compile").arg(&map).arg("-o").arg(&level))?;
+        ensure!(program.query(&level, &["sealed".into()])? == ["yes"], "the maze leaks");
+        row(
+            format!("Maze of {} brushes", side * side * 5 + 4),
+            both(compiled),
+            &level,
+            "1280x720",
+        )?;
+    }
+    row("The same at ten times the pixels".into(), String::new(), &level, "4048x2276")?;
+    for side in [707, 224] {
+        std::fs::write(&model, terrain(side))?;
+        row(format!("OBJ of {} triangles", side * side * 2), String::new(), &model, "1280x720")?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 const ROUNDS: usize = 3;
 
 pub fn run(program: &Program, corpus: &Corpus) -> Result<()> {
-    println!(
+    eprintln!(
         "| Map | Triangles, pvs | portals | % of level | Cull, µs, pvs | portals | Frame, ms, pvs | portals |\n|---|--:|--:|--:|--:|--:|--:|--:|"
     );
     let (mut totals, mut shares, mut culls, mut ratios, level) =
@@ -30,7 +30,7 @@ pub fn run(program: &Program, corpus: &Corpus) -> Result<()> {
         let (triangles, cull, frame) =
             (both("mean_triangles_drawn")?, both("cull_ms")?.map(|ms| ms * 1e3), both("frame_ms")?);
         let share = triangles[1] / both("triangles_total")?[1] * 100.0;
-        println!(
+        eprintln!(
             "| {} | {:.0} | {:.0} | {share:.1} | {:.0} | {:.0} | {:.1} | {:.1} |",
             map.name, triangles[0], triangles[1], cull[0], cull[1], frame[0], frame[1]
         );
@@ -40,12 +40,12 @@ pub fn run(program: &Program, corpus: &Corpus) -> Result<()> {
         ratios.push(frame[1] / frame[0]);
     }
     let mean_share = shares.iter().sum::<f64>() / shares.len() as f64;
-    println!(
+    eprintln!(
         "\nportal flow draws {:.2} of the PVS's triangles, and {mean_share:.1}% of a level (median {:.1}%)",
         totals[1] / totals[0],
         median(&shares)
     );
-    println!(
+    eprintln!(
         "it culls in a median of {:.0} µs; its frames take {:.2} of the time, at worst {:.2}",
         median(&culls),
         geometric_mean(&ratios),

@@ -1,0 +1,171 @@
+//! OpenArena's levels in a window, beside ioquake3 and the floor. The three take turns, level by level.
+
+use super::ioquake3::Ioquake3;
+use super::table::{Row, scenes_program};
+use crate::corpus::Corpus;
+use crate::program::{Program, Watched, json, number};
+use crate::stats::{geometric_mean, greatest, median};
+use crate::system::VirtualDisplay;
+use anyhow::{Context, Result};
+use std::path::Path;
+
+const LEVELS: usize = 20;
+/// The renderer was tuned on these, so they are not reported on.
+const TUNED_ON: [&str; 8] = [
+    "aggressor",
+    "am_lavaarena",
+    "czest2ctf",
+    "kaos2",
+    "oa_ctf2",
+    "oa_dm1",
+    "oa_thor",
+    "wrackdm17",
+];
+
+/// The figures of one level. Times are in milliseconds, and the start is seconds and megabytes.
+struct Figures {
+    frame: f64,
+    /// `opengl1` and `opengl2`.
+    their_frames: Option<[f64; 2]>,
+    /// With two mip levels, and magnified.
+    floors: [f64; 2],
+    overdraw: f64,
+    culling_share: f64,
+    pipelines_built: f64,
+    start: [f64; 2],
+    their_start: Option<[f64; 2]>,
+}
+
+/// None if the peer finds no view in it.
+fn measure(
+    program: &Program,
+    (game, level): (&Path, &str),
+    display: &VirtualDisplay,
+    peer: Option<&Ioquake3>,
+) -> Result<Option<Figures>> {
+    let ours = |task: &str| {
+        let mut command = program.command();
+        display.show(command.arg(task).arg(game).args(["--level", level]));
+        command
+    };
+    let theirs = |renderer| peer.map(|peer| peer.views(program, renderer, level)).transpose();
+    // With no peer, there is the first start.
+    let (views, opengl1): (Vec<_>, Vec<_>) =
+        theirs("opengl1")?.unwrap_or(vec![Default::default()]).into_iter().unzip();
+    if views.is_empty() {
+        return Ok(None);
+    }
+    let (mut frames, mut shares, mut overdraw) = (Vec::new(), Vec::new(), 0.0);
+    for view in &views {
+        let timed = json(ours("bench").args(view).args(["--frames", "26", "--window"]))?;
+        frames.push(number(&timed, "frame_ms")?);
+        shares.push(number(&timed, "cull_ms")? / number(&timed, "frame_ms")? * 100.0);
+    }
+    let floors = Row::printed_by(display.show(scenes_program()?.arg("floor")))?;
+    let opengl2 =
+        theirs("opengl2")?.map(|views| views.into_iter().map(|(_, time)| time).collect::<Vec<_>>());
+    for view in &views {
+        let counted = json(
+            ours("shot")
+                .args(view)
+                .args(["--show", "overdraw", "-o"])
+                .arg(program.scratch("overdraw.png")),
+        )?;
+        overdraw += number(&counted, "solid_overdraw")? / views.len() as f64;
+    }
+    let tour = json(ours("bench").args(["--frames", "300", "--size", "160x90"]))?;
+
+    let window = Watched::start(&mut ours("view"))?;
+    window.wait_for("shown:")?;
+    let start = [window.seconds(), window.peak_megabytes()?];
+    drop(window);
+    Ok(Some(Figures {
+        frame: geometric_mean(&frames),
+        their_frames: opengl2.map(|opengl2| [geometric_mean(&opengl1), geometric_mean(&opengl2)]),
+        floors: [floors.first().context("there is no floor")?.ours, floors[floors.len() - 1].ours],
+        overdraw,
+        culling_share: greatest(&shares),
+        pipelines_built: number(&tour, "pipelines_built")?,
+        start,
+        their_start: peer.map(|peer| peer.start(level)).transpose()?,
+    }))
+}
+
+pub fn run(program: &Program, corpus: &Corpus, script: Option<&Path>) -> Result<Vec<Row>> {
+    let script = script.map_or_else(|| corpus.root.join("../tools/ioquake3.py"), Path::to_owned);
+    let (display, mut names) = (VirtualDisplay::start()?, corpus.openarena_levels(program)?);
+    let (peer, mut all) = (Ioquake3::find(script, &display.name), Vec::new());
+    names.retain(|name| !TUNED_ON.contains(&name.as_str()));
+    eprintln!(
+        "| Level | Frame, ms | opengl1, opengl2 | Floors | Overdraw | Culling, % | Pipelines | Start, s and MB | ioquake3's |"
+    );
+    for stretch in (0..LEVELS)
+        .map(|part| &names[part * names.len() / LEVELS..(part + 1) * names.len() / LEVELS])
+    {
+        for level in stretch {
+            let Some(own) = measure(program, (&corpus.openarena, level), &display, peer.as_ref())?
+            else {
+                continue;
+            };
+            let Figures {
+                frame,
+                their_frames,
+                floors,
+                overdraw,
+                culling_share,
+                pipelines_built,
+                start,
+                their_start,
+            } = own;
+            eprintln!(
+                "| {level} | {frame:.1} | {their_frames:.1?} | {floors:.1?} | {overdraw:.3} | {culling_share:.1} | {pipelines_built} | {start:.2?} | {their_start:.2?} |"
+            );
+            all.push(own);
+            break;
+        }
+    }
+
+    let each = |figure: &dyn Fn(&Figures) -> f64| all.iter().map(figure).collect::<Vec<_>>();
+    let mean = |figure: &dyn Fn(&Figures) -> Option<f64>| {
+        all.iter().map(figure).collect::<Option<Vec<_>>>().map(|all| geometric_mean(&all))
+    };
+    let frame = || {
+        Row::new(
+            format!("Presented frame, window, {} levels", all.len()),
+            "ms",
+            geometric_mean(&each(&|own| own.frame)),
+        )
+    };
+    let lead = |own: &&Figures| own.their_frames.map_or(1.0, |theirs| theirs[0] / own.frame);
+    let closest =
+        all.iter().min_by(|a, b| lead(a).total_cmp(&lead(b))).context("there are no levels")?;
+    let start = |place: usize, work, unit| {
+        Row::new(work, unit, geometric_mean(&each(&|own| own.start[place])))
+            .beside("ioquake3 `opengl1`", mean(&|own| Some(own.their_start?[place])))
+    };
+    Ok(vec![
+        frame().beside("ioquake3 `opengl1`", mean(&|own| Some(own.their_frames?[0]))),
+        frame().beside("ioquake3 `opengl2`", mean(&|own| Some(own.their_frames?[1]))),
+        frame().beside("Floor, two mip levels", mean(&|own| Some(own.floors[0]))),
+        frame().beside("Floor, magnified", mean(&|own| Some(own.floors[1]))),
+        Row::new("Presented frame, the closest level", "ms", closest.frame)
+            .beside("ioquake3 `opengl1`", closest.their_frames.map(|theirs| theirs[0])),
+        Row::new(
+            "Solid overdraw, mean",
+            "times",
+            each(&|own| own.overdraw).iter().sum::<f64>() / all.len() as f64,
+        ),
+        Row::new(
+            "Culling's share of a frame, median of each level's worst view",
+            "%",
+            median(&each(&|own| own.culling_share)),
+        ),
+        Row::new(
+            "Pipelines built during the tours",
+            "count",
+            each(&|own| own.pipelines_built).iter().sum(),
+        ),
+        start(0, "From starting the viewer to its first frame", "s"),
+        start(1, "Peak memory by then", "MB"),
+    ])
+}
