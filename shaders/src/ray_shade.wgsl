@@ -22,7 +22,7 @@ fn stack_stages(s: Surface, front: bool) -> Stack {
     let color = textureSampleLevel(atlas, atlas_sampler, bitcast<vec2f>(hit.xy), f32((hit.w >> 16u) & 63u) / LEVEL_STEPS).rgb;
 #endif
     let p = point_of(s, front);
-    return Stack(color * relit(faded_light(light_distance(s, 0u), s.color.rgb), p, shine_on(s, p)), vec3f(0.0), 2.0);
+    return Stack(color * relit(faded_light(s.color.rgb, batch.stages[0].fade.x, metres_ahead(s)), p, shine_on(s, p)), vec3f(0.0), 2.0);
 }
 
 struct Shaded {

@@ -130,13 +130,12 @@ fn distance_fade(s: Surface, metres: f32) -> f32 {
     return saturate(length(s.relative) / metres);
 }
 
-// How many times `fade` the surface lies ahead. It changes evenly across a triangle.
-fn light_distance(s: Surface, stage: u32) -> f32 {
-    return dot(s.relative, cross(lens.up.xyz, lens.right.xyz)) / batch.stages[stage].fade.x;
+fn metres_ahead(s: Surface) -> f32 {
+    return dot(s.relative, cross(lens.up.xyz, lens.right.xyz));
 }
 
-fn faded_light(distance: f32, light: vec3f) -> vec3f {
-    return clamp(light + min(1.0 / distance, 0.75), vec3f(1.0 / 32.0), vec3f(1.0));
+fn faded_light(light: vec3f, metres: f32, ahead: f32) -> vec3f {
+    return clamp(light + min(metres / ahead, 0.75), vec3f(1.0 / 32.0), vec3f(1.0));
 }
 
 // `source` is relative to the eye.

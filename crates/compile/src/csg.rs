@@ -2,10 +2,28 @@
 
 use crate::shapes::{Piece, Shape, Shapes};
 use crate::{Brush, Error, Fill, Progress, Step, Surface, TOLERANCE};
+use embrasure_scene::Invalid;
 use embrasure_scene::convex::{Placement, Polygon};
 use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Fails if so many brushes lie in one another that cutting each by each would seem to hang. In real
+/// maps a brush's box touches a few dozen others.
+pub(crate) fn check_crowding(shapes: &Shapes) -> Result<(), Error> {
+    let (limit, pairs) = ((1 << 22) + shapes.all.len() * 256, AtomicUsize::new(0));
+    shapes.all.par_chunks(64).try_for_each(|some| {
+        let own = some.iter().map(|shape| shapes.index.touching(shape.bounds).count()).sum();
+        if pairs.fetch_add(own, Relaxed) + own > limit {
+            return Err(Invalid(format!(
+                "its brushes overlap more often than the limit of {limit}"
+            ))
+            .into());
+        }
+        Ok(())
+    })
+}
 
 /// What one brush removes of another's faces.
 #[derive(Debug, Clone, Copy)]

@@ -115,6 +115,7 @@ pub fn compile(source: &Source, options: &Options, progress: &Progress) -> Resul
     Error::check_limit("brushes", source.brushes.len(), MAX_BRUSHES)?;
     let start = Instant::now();
     let (shapes, skipped) = shapes::Shapes::new(&source.brushes);
+    csg::check_crowding(&shapes)?;
     let boundary = csg::structural_boundary(&shapes, progress)?;
 
     let (mut level, leak, buried) = if options.bsp {

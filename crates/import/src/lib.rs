@@ -39,6 +39,9 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 /// Ends the message about a file that is in none of the places looked in.
 const NOT_FOUND: &str = "was not found; --data adds a place to look";
 
+/// The most WADs that a level may name, and the most material libraries that a model may.
+const MAX_LIBRARIES: usize = 256;
+
 /// A file that could not be read or written, and why.
 #[derive(Debug, thiserror::Error)]
 #[error("{file:?}: {}", report::one_line(&cause.to_string()))]

@@ -158,6 +158,9 @@ pub(crate) fn compile(
     mut report: Report,
 ) -> Result<CompiledMap, Cause> {
     let Map { entities: sources, textures } = Map::parse(&embrasure_formats::text(bytes))?;
+    if sources.is_empty() {
+        return Err("it is empty".into());
+    }
     let mut sources = layers::exported(sources);
     let mut entities: Vec<Entity> = sources
         .iter_mut()

@@ -1,7 +1,7 @@
 //! Finds the texture WADs that a map names.
 
 use crate::search::Search;
-use crate::{Cause, NOT_FOUND, Report};
+use crate::{Cause, MAX_LIBRARIES, NOT_FOUND, Report};
 use embrasure_formats::miptex::Wad;
 use embrasure_formats::{MAX_FILE_BYTES, file_name, find_path, read_file};
 use embrasure_scene::Entity;
@@ -38,11 +38,15 @@ pub(crate) fn load(
 ) -> (Vec<Wad>, Vec<PathBuf>) {
     let key = world.get("wad").or(world.get("_wad")).unwrap_or_default();
     let mut seen = std::collections::HashSet::new();
-    let names: Vec<&str> = key
+    let mut names: Vec<&str> = key
         .split(';')
         .map(str::trim)
         .filter(|name| !name.is_empty() && seen.insert(*name))
         .collect();
+    if names.len() > MAX_LIBRARIES {
+        report.warn(format!("WADs past the limit of {MAX_LIBRARIES} are not used"));
+        names.truncate(MAX_LIBRARIES);
+    }
     let open = |name: &&str| -> Result<Wad, Cause> {
         Ok(Wad::parse(find(name, search)?.ok_or_else(|| format!("it {NOT_FOUND}"))?)?)
     };

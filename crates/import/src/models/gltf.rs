@@ -16,6 +16,8 @@ use std::rc::Rc;
 
 /// The most numbers that are unpacked or copied, however often a file names the same bytes.
 const MOST_NUMBERS: usize = MOST_VERTICES * 16;
+/// A small file may unpack to only a sixteenth of that, and this many more for each of its bytes.
+const NUMBERS_A_BYTE: usize = 1024;
 
 /// The elements of an accessor.
 #[derive(Debug)]
@@ -49,13 +51,15 @@ struct Reader<'a> {
     buffers: &'a [Cow<'a, [u8]>],
     known: FxHashMap<usize, Rc<Numbers>>,
     spent: usize,
+    limit: usize,
 }
 
 impl Reader<'_> {
     fn spend(&mut self, numbers: usize) -> Result<(), Cause> {
         self.spent = self.spent.saturating_add(numbers);
-        if self.spent > MOST_NUMBERS {
-            Err(format!("it unpacks to more than {MOST_NUMBERS} numbers").into())
+        if self.spent > self.limit {
+            Err(format!("it unpacks to more than {} numbers, the limit for its size", self.limit)
+                .into())
         } else {
             Ok(())
         }
@@ -97,8 +101,15 @@ pub(super) fn import(
             .into());
         }
     }
-    let mut reader =
-        Reader { document: &document, buffers: &buffers, known: FxHashMap::default(), spent: 0 };
+    let backed = (bytes.len() + total as usize).saturating_mul(NUMBERS_A_BYTE);
+    let limit = backed.saturating_add(MOST_NUMBERS / 16).min(MOST_NUMBERS);
+    let mut reader = Reader {
+        document: &document,
+        buffers: &buffers,
+        known: FxHashMap::default(),
+        spent: 0,
+        limit,
+    };
     let looks = materials::Looks::new(&reader, beside, report)?;
     let model = super::model(meshes::convert(&mut reader, looks)?)?;
     nodes::convert(&mut reader, model, report)

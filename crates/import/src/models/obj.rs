@@ -2,7 +2,7 @@
 
 use super::beside::Beside;
 use super::primitives::{MOST_VERTICES, Primitive, distinct};
-use crate::{Cause, NOT_FOUND, Report, images};
+use crate::{Cause, MAX_LIBRARIES, NOT_FOUND, Report, images};
 use embrasure_formats::obj::{Corner, Element, Kind, Map, Mtl, Obj};
 use embrasure_formats::{Files, text};
 use embrasure_scene::{
@@ -14,6 +14,11 @@ use image::{RgbaImage, imageops};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+
+/// A larger polygon is taken to be convex.
+const MOST_CONCAVE_CORNERS: usize = 4096;
+/// Cutting up a concave polygon may look at every pair of its corners.
+const MOST_CORNER_PAIRS: u64 = 1 << 30;
 
 pub(super) fn import(
     bytes: &[u8],
@@ -38,6 +43,15 @@ pub(super) fn import(
     }
     if obj.corners.is_empty() {
         return Err("it has no geometry".into());
+    }
+    let polygons = obj.elements.iter().filter(|element| element.kind == Kind::Polygon);
+    let sizes =
+        polygons.map(|polygon| polygon.corners.len()).filter(|&size| size <= MOST_CONCAVE_CORNERS);
+    if sizes.map(|size| (size * size) as u64).sum::<u64>() > MOST_CORNER_PAIRS {
+        return Err(format!(
+            "its polygons have more than the limit of {MOST_CORNER_PAIRS} pairs of corners"
+        )
+        .into());
     }
     let mut looks = Looks::new(&obj, beside, report)?;
     let mut groups: BTreeMap<_, Vec<&Element>> = BTreeMap::new();
@@ -94,7 +108,7 @@ fn triangles(obj: &Obj, element: &Element, normal: Vec3) -> Vec<usize> {
     let turn = |[a, b, c]: [usize; 3]| (flat[b] - flat[a]).perp_dot(flat[c] - flat[a]);
     let fan = (2..flat.len()).map(|last| [0, last - 1, last]);
     if fan.clone().all(|triangle| turn(triangle) >= 0.0)
-        || flat.len() > 4096
+        || flat.len() > MOST_CONCAVE_CORNERS
         || !flat.iter().all(|point| point.abs().max_element() < 1e15)
     {
         return fan.flatten().collect();
@@ -171,7 +185,14 @@ struct Looks<'a> {
 impl<'a> Looks<'a> {
     fn new(obj: &Obj, beside: &Beside<'a>, report: &mut Report) -> Result<Self, Cause> {
         let mut known = FxHashMap::default();
-        for written in distinct(obj.libraries.iter().map(|written| written.trim_matches('"'))).0 {
+        let libraries = distinct(obj.libraries.iter().map(|written| written.trim_matches('"'))).0;
+        if libraries.iter().flat_map(|written| written.split_whitespace()).count() > MAX_LIBRARIES {
+            return Err(format!(
+                "it names more than the limit of {MAX_LIBRARIES} material libraries"
+            )
+            .into());
+        }
+        for written in libraries {
             let is_one = matches!(beside.read(written), Ok(Some(_)))
                 || written.to_lowercase().matches(".mtl").count() < 2;
             for name in if is_one { vec![written] } else { written.split_whitespace().collect() } {

@@ -141,8 +141,8 @@ impl<'a> Stages<'a> {
         };
         let (mut texel, mut rgb) = (self.texel(index), format!("{}.rgb", tint(stage.vertex_color)));
         if let Some(Fade::Light(_)) = stage.fade {
-            let distance = self.carried.linear("f32", format!("light_distance(s, {index}u)"));
-            rgb = format!("faded_light({distance}, {rgb})");
+            let ahead = self.carried.linear("f32", "metres_ahead(s)".into());
+            rgb = format!("faded_light({rgb}, {}, {ahead})", self.state(index, "fade.x", "f32"));
         }
         match stage.source {
             Source::Lightmap { .. } if is_relit => {

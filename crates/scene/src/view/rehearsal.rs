@@ -13,13 +13,14 @@ const FOG_VOLUMES: usize = 3;
 const STARTS: usize = 16;
 const TURNS: u8 = 8;
 
-/// One triangle for each different kind of draw.
+/// One face or triangle for each different kind of draw.
 fn thinned(draws: impl IntoIterator<Item = Draw>) -> Vec<Draw> {
     let mut met = HashSet::new();
     let is_new =
         |draw: &Draw| met.insert((draw.source, draw.batch, draw.touches, draw.sides, draw.mirror));
     let thin = |draw: Draw| Draw {
-        triangles: if draw.source == DrawSource::Level { 0..1 } else { 0..3 },
+        triangles: draw.triangles.start
+            ..draw.triangles.start + if draw.source == DrawSource::Level { 1 } else { 3 },
         instances: draw.instances.start..draw.instances.start + 1,
         ..draw
     };
@@ -82,7 +83,6 @@ impl Scene {
         [lists.solid, lists.sky, lists.transparent] =
             [&lists.solid, &lists.sky, &lists.transparent]
                 .map(|draws| thinned(draws.iter().flat_map(ways).flatten()));
-        lists.faces = std::iter::once(0..3).collect();
         // Half of the picture is sorted by pixel.
         let sorts = lists.options.exact_transparency && !lists.transparent.is_empty();
         lists.tangles = sorts.then(|| Rect::of_size([SIZE[0] / 2, SIZE[1]])).into_iter().collect();

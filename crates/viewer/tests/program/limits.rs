@@ -5,6 +5,7 @@ use embrasure::{Gpu, Model, Pvs};
 use embrasure_samples::map::{brush, room};
 use embrasure_samples::wall::{QUAKE3, quake3_lumps};
 use embrasure_samples::{archives, bytes, doom, lump_file, models};
+use serde_json::json;
 
 /// Runs a command among the files, and checks its exit status and what it says.
 #[track_caller]
@@ -70,6 +71,7 @@ fn images() {
 
 #[test]
 fn maps() {
+    refused("a.map", "// nothing", "it is empty");
     let many = "{}".repeat((1 << 20) + 1);
     refused("a.map", format!("{{{many}}}"), "limit of 1048576 brushes");
     refused("a.map", many, "limit of 1048576 entities");
@@ -157,6 +159,33 @@ fn models_and_materials() {
     let script = format!("textures/wall {{ {} }}", "{ map $whiteimage }".repeat(9));
     let files = [("a.map", room("", "").into()), ("scripts/a.shader", script.into())];
     check("info a.map", &files, 0, "too many stages");
+}
+
+#[test]
+fn small_files_that_multiply_their_work() {
+    let crowd = room(&embrasure_samples::map::block("wall").repeat(2200), "");
+    refused("a.map", crowd, "overlap more often than the limit");
+    let names: String = (0..257).map(|number| format!("{number}.wad;")).collect();
+    check(
+        "info a.map",
+        &[("a.map", format!(r#"{{"classname" "worldspawn" "wad" "{names}"}}"#).into())],
+        0,
+        "limit of 256",
+    );
+    refused("a.obj", format!("v 0 0 0\nmtllib {}", names.replace(';', " ")), "limit of 256");
+    let polygon = format!("f{}\n", " 1".repeat(4096));
+    refused("a.obj", format!("v 0 0 0\n{}", polygon.repeat(65)), "pairs of corners");
+
+    let gltf = |corners: usize, primitives: usize, nodes: usize| {
+        let accessor = json!({ "componentType": 5126, "count": corners, "type": "VEC3" });
+        let primitives = vec![json!({ "attributes": { "POSITION": 0 } }); primitives];
+        let (meshes, nodes) =
+            ([json!({ "primitives": primitives })], vec![json!({ "mesh": 0 }); nodes]);
+        json!({ "asset": { "version": "2.0" }, "accessors": [accessor], "meshes": meshes, "nodes": nodes }).to_string()
+    };
+    refused("a.gltf", gltf(30_000, 100, 1), "the limit for its size");
+    refused("a.gltf", gltf(3, 2048, 2049), "limit of 4194304");
+    refused("a.gltf", gltf(3 << 15, 1, (1 << 16) + 1), "limit of 2147483648");
 }
 
 #[test]

@@ -158,6 +158,28 @@ fn clip(
     Ok(clip)
 }
 
+/// A few nodes can name a mesh, and a few bytes copy it, more often than any frame could draw it.
+fn check_placed(document: &Document, model: &Model, nodes: &[PrefabNode]) -> Result<(), Cause> {
+    let placed = |of_mesh: &dyn Fn(u32) -> u64| {
+        let of_node =
+            |node: &PrefabNode| Some(of_mesh(node.part?) * node.copies.len().max(1) as u64);
+        nodes.iter().filter_map(of_node).fold(0, u64::saturating_add)
+    };
+    for (what, count, limit) in [
+        (
+            "primitives",
+            placed(&|mesh| document.meshes[mesh as usize].primitives.len() as u64),
+            1u64 << 22,
+        ),
+        ("triangles", placed(&|mesh| model.triangles(mesh).into()), 1 << 31),
+    ] {
+        if count > limit {
+            return Err(format!("it places {count} {what}, more than the limit of {limit}").into());
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn convert(
     reader: &mut Reader,
     model: Model,
@@ -196,6 +218,7 @@ pub(super) fn convert(
                 .and_then(camera),
         });
     }
+    check_placed(document, &model, &nodes)?;
     let skins = document
         .skins
         .iter()
