@@ -88,7 +88,7 @@ struct Frame {
     shadow_count: u32,
     // Copies of the first of each, as a software driver reads storage ten times slower.
     sun: Light,
-    first_fog: array<FogVolume, 2>,
+    first_fog: array<FogVolume, 4>,
     shadows: array<Shadow, 9>,
     object_shadows: array<ObjectShadow, 12>,
     tiles: array<Tile, 72>,

@@ -12,7 +12,7 @@ var<private> hit: vec4u;
 fn deformed(corner: Corner) -> Corner { return corner; }
 fn framed(layers: vec2u, offset: u32) -> vec2u { return layers; }
 fn carrying(s: Surface) -> Surface { return s; }
-fn first_fog(s: Surface) -> FogVolume { return frame.first_fog[0]; }
+fn first_fog(s: Surface, place: u32) -> FogVolume { return frame.first_fog[place]; }
 fn cut_holes(s: Surface) {}
 
 fn stack_stages(s: Surface, front: bool) -> Stack {

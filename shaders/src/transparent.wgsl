@@ -22,7 +22,7 @@ fn collect(s: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f
     // A shader that writes to memory runs before the depth test.
     let is_hidden = s.clip.z < textureLoad(solid_depth, vec2u(s.clip.xy), 0).r;
     if is_hidden || (all(stack.added == vec3f(0.0)) && all(stack.kept == vec3f(1.0))) {
-        return vec4f(0.0);
+        discard;
     }
     let place = atomicAdd(&heads[0], 1u) + 1u;
     if place >= arrayLength(&fragments) {

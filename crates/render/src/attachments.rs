@@ -17,6 +17,8 @@ pub(crate) enum Role {
     Scratch(Option<usize>),
     Mirror(usize),
     Between,
+    /// Marks the pixels that have a list of fragments.
+    Listed,
     ProbeLevel(u32),
 }
 

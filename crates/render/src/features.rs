@@ -1,7 +1,8 @@
 //! Which parts of the surface shader a draw needs.
 
 use embrasure_scene::{
-    Batch, Display, Draw, DrawLists, DrawSource, LightKind, Reflected, Scene, Shading, Technique,
+    Batch, Display, Draw, DrawLists, DrawSource, FogVolume, LightKind, Reflected, Scene, Shading,
+    Technique,
 };
 
 bitflags::bitflags! {
@@ -48,13 +49,20 @@ bitflags::bitflags! {
         /// The vertices are the level's own, which nothing moves.
         const WORLD = 1 << 27;
         const EXPOSED = 1 << 28;
+        const THIRD_FOG_VOLUME = 1 << 29;
+        const FOURTH_FOG_VOLUME = 1 << 30;
     }
 }
 
 impl Features {
-    const OF_VOLUMES: Self =
-        Self::FOG_VOLUME.union(Self::SECOND_FOG_VOLUME).union(Self::MORE_FOG_VOLUMES);
-    const OF_AIR: Self = Self::FOG.union(Self::OF_VOLUMES);
+    /// As many are set as there are fog volumes.
+    pub const OF_VOLUMES: [Self; FogVolume::QUICK + 1] = [
+        Self::FOG_VOLUME,
+        Self::SECOND_FOG_VOLUME,
+        Self::THIRD_FOG_VOLUME,
+        Self::FOURTH_FOG_VOLUME,
+        Self::MORE_FOG_VOLUMES,
+    ];
     const OF_DISPLAY: Self =
         Self::SHOW_LIGHT.union(Self::SHOW_DEPTH).union(Self::SHOW_OVERDRAW).union(Self::SHOW_LOD);
 
@@ -68,11 +76,7 @@ impl Features {
         all.set(Self::SUNS, lists.suns() > 1);
         all.set(Self::EXPOSED, lists.options.exposure != 0.0);
         all.set(Self::GOURAUD, lists.options.shading == Shading::Gouraud);
-        all.extend(
-            [Self::FOG_VOLUME, Self::SECOND_FOG_VOLUME, Self::MORE_FOG_VOLUMES]
-                .into_iter()
-                .take(lists.fog_volumes.len()),
-        );
+        all.extend(Self::OF_VOLUMES.into_iter().take(lists.fog_volumes.len()));
         all.set(Self::MANY_LIGHTS, lists.lights.len() > crate::uniforms::FIRST_LIGHTS);
         all.set(
             Self::SPOTS,
@@ -88,7 +92,9 @@ impl Features {
         }
         match lists.options.display {
             Display::Normal => all,
-            Display::Light => (all - Self::OF_AIR) | Self::SHOW_LIGHT,
+            Display::Light => {
+                (all - Self::FOG - Self::from_iter(Self::OF_VOLUMES)) | Self::SHOW_LIGHT
+            }
             Display::Depth => Self::SHOW_DEPTH,
             Display::Overdraw | Display::SolidCounts => Self::SHOW_OVERDRAW,
             Display::Lod => Self::SHOW_LOD,
@@ -108,11 +114,10 @@ impl Features {
     pub fn for_draw(self, draw: &Draw, batch: &Batch) -> Self {
         let (material, mut own) = (
             &batch.material,
-            self & (Self::OF_AIR | Self::OF_DISPLAY | Self::EXPOSED)
-                | Self::of_vertices(draw.source),
+            self & (Self::FOG | Self::OF_DISPLAY | Self::EXPOSED) | Self::of_vertices(draw.source),
         );
-        if draw.touches.misses_fog {
-            own -= Self::OF_VOLUMES;
+        if !draw.touches.misses_fog {
+            own |= self & Self::from_iter(Self::OF_VOLUMES);
         }
         own.set(Self::TINTED, matches!(draw.source, DrawSource::Objects { tinted: true, .. }));
         if self.intersects(Self::OF_DISPLAY - Self::SHOW_LIGHT) {

@@ -331,7 +331,10 @@ impl Builder {
             },
             fragment: key.output.fragment(),
             writes_color: true,
-            depth: (writes_depth, wgpu::CompareFunction::GreaterEqual),
+            depth: match key.output {
+                Output::Collect => (true, wgpu::CompareFunction::Always),
+                _ => (writes_depth, wgpu::CompareFunction::GreaterEqual),
+            },
             stencil: Default::default(),
             bias: wgpu::DepthBiasState {
                 constant: 64 * nearer,

@@ -9,7 +9,9 @@ mod tests;
 use crate::batch_state::frames_to_cycle;
 use crate::features::Features;
 use carried::Carried;
-use embrasure_scene::{Batch, Compositing, Deform, Finish, Pass, Source, TextureGroup, WaveShape};
+use embrasure_scene::{
+    Batch, Compositing, Deform, Finish, FogVolume, Pass, Source, TextureGroup, WaveShape,
+};
 use stages::Stages;
 pub(crate) use stages::is_paired;
 
@@ -79,7 +81,11 @@ impl Lines {
             self.names.contains(&name)
                 || Features::from_name(name).is_some_and(|flag| features.contains(flag))
         };
-        let (members, functions) = self.carried.declarations(is_set, is_software);
+        let volumes = Features::OF_VOLUMES[..FogVolume::QUICK]
+            .iter()
+            .take_while(|&&flag| features.contains(flag))
+            .count();
+        let (members, functions) = self.carried.declarations(is_set, volumes, is_software);
         let [surface, own] = [embrasure_shaders::SURFACE, &self.text]
             .map(|text| embrasure_shaders::select(text, is_set));
         surface.replacen(embrasure_shaders::CARRIED, &members, 1) + &own + &functions

@@ -1,6 +1,6 @@
 //! Draws the pixels where no order of transparent faces is right, by sorting each one's fragments.
 
-use crate::attachments::{color, set_scissor};
+use crate::attachments::{DEPTH_FORMAT, Role, color, depth, set_scissor};
 use crate::buffers::{buffer, grow};
 use crate::commands::{Command, Purpose};
 use crate::features::Features;
@@ -106,15 +106,22 @@ impl Renderer {
             .clone()
             .filter_map(|(draw, _)| batch(draw))
             .any(|batch| batch.material.compositing() != Compositing::Over);
-        let (layouts, formats) =
-            (&self.layouts, Formats { color: Some(job.format), depth: None, samples: 1 });
+        let (layouts, formats) = (
+            &self.layouts,
+            Formats { color: Some(job.format), depth: Some(DEPTH_FORMAT), samples: 1 },
+        );
         let outputs: &[Output] = if tints { &[Output::Tint, Output::Add] } else { &[Output::Over] };
         let untangle = |&output: &Output| {
             self.pipelines.chore(Chore::Untangle(output), formats, |device| {
                 let source = embrasure_shaders::select(embrasure_shaders::UNTANGLE, |_| true);
                 let groups = &[Some(&layouts.view), None, None, Some(&layouts.fragment_lists)];
-                Recipe { groups, ..Recipe::covering(&source, output.fragment()) }
-                    .build(device, formats)
+                // Only where a fragment has left its depth: most pixels of a tangle have none.
+                Recipe {
+                    groups,
+                    depth: (false, wgpu::CompareFunction::Less),
+                    ..Recipe::covering(&source, output.fragment())
+                }
+                .build(device, formats)
             })
         };
         plan.untanglers = outputs.iter().map(untangle).collect();
@@ -144,6 +151,9 @@ impl Renderer {
             [heads, fragments].map(wgpu::Buffer::as_entire_binding),
         );
         let (group, heads) = (self.view_group(job, Some(inputs)), heads.clone());
+        let size = [picture.texture().width(), picture.texture().height()];
+        let (marks, mut load) =
+            (self.attachments.get(Role::Listed, size, DEPTH_FORMAT, 1), wgpu::LoadOp::Clear(0.0));
         for &(band, lens) in &plan.bands {
             job.encoder.clear_buffer(
                 &heads,
@@ -156,7 +166,7 @@ impl Renderer {
                     job.encoder,
                     "sorting by pixel",
                     Some(color(picture, wgpu::LoadOp::Load)),
-                    None,
+                    Some(depth(&marks, std::mem::replace(&mut load, wgpu::LoadOp::Load))),
                 );
                 set_scissor(&mut pass, band);
                 pass.set_bind_group(0, &group, &[lens]);

@@ -158,7 +158,7 @@ pub(crate) struct Frame {
     shadow_texel: f32,
     shadow_count: u32,
     sun: Light,
-    first_fog: [FogVolume; 2],
+    first_fog: [FogVolume; scene::FogVolume::QUICK],
     shadows: [Shadow; scene::Shadow::MAX + 1],
     object_shadows: [ObjectShadow; scene::ObjectShadow::MAX],
     tiles: [Tile; scene::Shadow::MAX * 6 + scene::ObjectShadow::MAX * 2],

@@ -109,6 +109,9 @@ impl Sky {
 }
 
 impl FogVolume {
+    /// How many in one view a renderer has a quick way for. More are drawn too.
+    pub const QUICK: usize = 4;
+
     /// A box, infinite on some sides, that holds all which is seen through it from the eye.
     pub(crate) fn hidden_from(&self, eye: Vec3) -> Aabb {
         let Aabb { min, max } = self.bounds;

@@ -83,6 +83,24 @@ impl Face {
         let indices = (2..vertices.len() as u32).flat_map(|i| [0, i - 1, i]).collect();
         Self { vertices, indices, ..Self::default() }
     }
+
+    /// A copy in which each triangle has vertices of its own, with its normal.
+    pub fn flat_shaded(&self) -> Self {
+        let mut vertices: Vec<Vertex> =
+            self.indices.iter().map(|&index| self.vertices[index as usize]).collect();
+        for corners in vertices.as_chunks_mut::<3>().0 {
+            let [a, b, c] = corners.map(|corner| corner.position);
+            corners
+                .iter_mut()
+                .for_each(|corner| corner.normal = (b - a).cross(c - a).normalize_or(Vec3::Y));
+        }
+        let influences = self
+            .indices
+            .iter()
+            .filter_map(|&index| self.influences.get(index as usize).copied())
+            .collect();
+        Self { indices: (0..vertices.len() as u32).collect(), vertices, influences, ..*self }
+    }
 }
 
 /// A coarser part that stands in for another from far enough away.

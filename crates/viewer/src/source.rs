@@ -72,6 +72,19 @@ pub fn load(args: &SourceArgs) -> Result<Subject> {
     Ok(loaded)
 }
 
+/// glibc keeps what a load's threads have freed, where the driver's threads cannot use it. That is
+/// 10 to 20 MB of the peak on OpenArena's levels.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "it only declares a function, which takes no pointer")]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 /// A level that is ready to be drawn.
 pub struct Subject {
     pub level: Arc<Level>,
@@ -83,6 +96,7 @@ pub struct Subject {
 
 impl From<Loaded> for Subject {
     fn from(Loaded { level, report, .. }: Loaded) -> Self {
+        return_freed_memory();
         let level = Arc::new(level);
         Self { scene: Scene::new(level.clone()), level, report, leak: Vec::new() }
     }

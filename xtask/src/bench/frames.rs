@@ -11,9 +11,12 @@ use std::path::Path;
 
 const LEVELS: usize = 20;
 /// The renderer was tuned on these, so they are not reported on.
-const TUNED_ON: [&str; 8] = [
+const TUNED_ON: [&str; 11] = [
     "aggressor",
+    "am_galmevish",
     "am_lavaarena",
+    "am_underworks2",
+    "ce1m7",
     "czest2ctf",
     "kaos2",
     "oa_ctf2",

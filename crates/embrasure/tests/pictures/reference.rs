@@ -203,16 +203,3 @@ pub fn knot(size: f32) -> Face {
     };
     shapes::tube(curve, size * 0.16, 48, 6)
 }
-
-/// The same triangles, each with its own normal.
-pub fn faceted(face: &Face) -> Face {
-    let mut vertices: Vec<_> =
-        face.indices.iter().map(|&index| face.vertices[index as usize]).collect();
-    for corners in vertices.as_chunks_mut::<3>().0 {
-        let [a, b, c] = corners.map(|corner| corner.position);
-        corners
-            .iter_mut()
-            .for_each(|corner| corner.normal = (b - a).cross(c - a).normalize_or(Vec3::Y));
-    }
-    Face { indices: (0..vertices.len() as u32).collect(), vertices, ..Face::default() }
-}

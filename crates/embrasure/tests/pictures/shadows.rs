@@ -32,7 +32,7 @@ fn hard_cases(random: &mut Rng) -> (Scene, Camera) {
     let open = [bowl, fins, shapes::rectangle(Vec3::X * 1.5, Vec3::Y)]
         .map(|face| (face, both_sides(matte())));
     for (face, material) in closed.into_iter().chain(open) {
-        let model = Model::single(faceted(&face), material).unwrap();
+        let model = Model::single(face.flat_shaded(), material).unwrap();
         for mirror in [1.0, -1.0] {
             let position = point(random, 5.0).with_y(0.5 + random.f32() * 3.0);
             let transform =

@@ -98,6 +98,22 @@ fn faces_are_spared_fog_only_where_none_is_in_the_way() {
 }
 
 #[test]
+fn each_of_many_fog_volumes_counts() {
+    let mut scene = floor_of(vec![Stage::new(Source::White, Blend::REPLACE)], Vec::new());
+    for count in 1..=FogVolume::QUICK + 2 {
+        let top = count as f32;
+        let bounds = Aabb { min: Vec3::new(-9.0, top - 1.0, -9.0), max: Vec3::new(9.0, top, 9.0) };
+        // A metre of it hides a quarter.
+        scene.environment.fog_volumes.push(FogVolume { bounds, color: Vec3::ZERO, depth: 16.0 });
+        let picture = crate::shot(
+            &scene,
+            Camera::from_angles(Vec3::Y * 8.0, std::f32::consts::FRAC_PI_2, 0.0),
+        );
+        crate::assert_pixel(&picture, [32; 2], [255.0 * 0.75f32.powi(count as i32); 3]);
+    }
+}
+
+#[test]
 fn no_frame_builds_a_pipeline_once_the_scene_is_prepared() {
     let case = &embrasure_samples::Parser::Quake3Bsp.cases()[0];
     let mut scene = Scene::new(case.load(case.whole()).unwrap().level);

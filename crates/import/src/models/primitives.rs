@@ -93,21 +93,3 @@ pub(super) fn reindexed(face: &Face, indices: impl IntoIterator<Item = u32>) -> 
         ..*face
     }
 }
-
-/// Gives each triangle vertices of its own, with its normal.
-pub(super) fn flat_shaded(face: &Face) -> Face {
-    let mut vertices: Vec<Vertex> =
-        face.indices.iter().map(|&index| face.vertices[index as usize]).collect();
-    for corners in vertices.as_chunks_mut::<3>().0 {
-        let [a, b, c] = corners.map(|corner| corner.position);
-        corners
-            .iter_mut()
-            .for_each(|corner| corner.normal = (b - a).cross(c - a).normalize_or(Vec3::Y));
-    }
-    let influences = face
-        .indices
-        .iter()
-        .filter_map(|&index| face.influences.get(index as usize).copied())
-        .collect();
-    Face { indices: (0..vertices.len() as u32).collect(), vertices, influences, ..*face }
-}

@@ -40,14 +40,19 @@ impl Carried {
     pub fn declarations(
         &self,
         is_set: impl Fn(&str) -> bool,
+        fog_volumes: usize,
         is_software: bool,
     ) -> (String, String) {
-        let (mut all, mut fog) = (self.clone(), String::from("frame.first_fog[0]"));
-        if is_set("FOG_VOLUME") {
-            let low = all.constant("vec4f", format!("vec4f({fog}.low, {fog}.inverse_depth)"));
+        let (mut all, mut fog) = (self.clone(), String::new());
+        for place in 0..fog_volumes {
+            let own = format!("frame.first_fog[{place}]");
+            let low = all.constant("vec4f", format!("vec4f({own}.low, {own}.inverse_depth)"));
             let [high, color] =
-                ["high", "color"].map(|field| all.constant("vec3f", format!("{fog}.{field}")));
-            fog = format!("FogVolume({low}.xyz, {low}.w, {high}, {color})");
+                ["high", "color"].map(|field| all.constant("vec3f", format!("{own}.{field}")));
+            _ = writeln!(
+                fog,
+                "if place == {place}u {{ return FogVolume({low}.xyz, {low}.w, {high}, {color}); }}"
+            );
         }
         let mut free =
             LOCATIONS.into_iter().filter(|(name, _)| !is_set(name)).flat_map(|(_, places)| places);
@@ -66,7 +71,7 @@ impl Carried {
         }
         let functions = format!(
             "{readers}fn carrying(plain: Surface) -> Surface {{\nvar s = plain;\n{filling}return s;\n}}\n\
-             fn first_fog(s: Surface) -> FogVolume {{ return {fog}; }}\n"
+             fn first_fog(s: Surface, place: u32) -> FogVolume {{\n{fog}return FogVolume();\n}}\n"
         );
         (members, functions)
     }

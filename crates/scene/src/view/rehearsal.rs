@@ -2,14 +2,12 @@
 
 use super::{Culling, View, ViewOptions};
 use crate::{
-    Camera, Compositing, Draw, DrawLists, DrawSource, Level, LightKind, Material, Mirror, Rect,
-    Scene, Touches,
+    Camera, Compositing, Draw, DrawLists, DrawSource, FogVolume, Level, LightKind, Material,
+    Mirror, Rect, Scene, Touches,
 };
 use std::collections::HashSet;
 
 const SIZE: [u32; 2] = [32, 18];
-/// A shader tells this many fog volumes from fewer.
-const FOG_VOLUMES: usize = 3;
 const STARTS: usize = 16;
 const TURNS: u8 = 8;
 
@@ -42,7 +40,7 @@ impl Scene {
                 ..whole.clone()
             })
         };
-        let mut all: Vec<_> = (0..=volumes.len().min(FOG_VOLUMES)).map(foggy).collect();
+        let mut all: Vec<_> = (0..=volumes.len().min(FogVolume::QUICK + 1)).map(foggy).collect();
         // Pixels are sorted more cheaply where nothing tints.
         let mut untinted = all[0].clone();
         let is_over = |draw: &Draw| {

@@ -3,7 +3,7 @@
 use super::materials::Looks;
 use super::{Numbers, Reader};
 use crate::Cause;
-use crate::models::primitives::{MOST_VERTICES, Primitive, distinct, flat_shaded};
+use crate::models::primitives::{MOST_VERTICES, Primitive, distinct};
 use embrasure_formats::gltf;
 use embrasure_scene::{Face, Influence, ModelData, Vertex};
 use glam::{Vec4, Vec4Swizzles};
@@ -117,7 +117,7 @@ fn face(
     Ok((
         primitive,
         if primitive == Primitive::Triangles && normals.is_none() {
-            flat_shaded(&face)
+            face.flat_shaded()
         } else {
             primitive.widen(face)
         },
