@@ -44,6 +44,32 @@ impl Gpu {
     /// The most pixels in a picture: 16,384 by 8,192.
     pub const MAX_PIXELS: u64 = 1 << 27;
 
+    /// An instance without OpenGL, unless only that has hardware or an adapter at all. Its driver
+    /// takes 10 MB even if it is not used.
+    pub(crate) fn lean_instance(
+        descriptor: impl Fn() -> wgpu::InstanceDescriptor,
+    ) -> wgpu::Instance {
+        let open = |backends| {
+            let wanted = descriptor();
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+                backends: wanted.backends & backends,
+                ..wanted
+            });
+            let adapters = pollster::block_on(instance.enumerate_adapters(backends));
+            let has_hardware = adapters
+                .iter()
+                .map(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)
+                .max();
+            (instance, has_hardware)
+        };
+        match open(!wgpu::Backends::GL) {
+            (others, Some(true)) => others,
+            (others, theirs) => Some(open(wgpu::Backends::GL))
+                .filter(|(_, own)| *own > theirs)
+                .map_or(others, |(opengl, _)| opengl),
+        }
+    }
+
     /// Opens the fastest adapter, unless `WGPU_POWER_PREF` says otherwise. Given a surface, it is
     /// one that can present to it.
     pub fn new(

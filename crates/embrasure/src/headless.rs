@@ -16,7 +16,7 @@ impl Headless {
     /// Opens a device. `WGPU_BACKEND` picks the backend.
     pub fn new() -> Result<Self, GpuError> {
         let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+            Gpu::lean_instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env);
         let gpu = Gpu::new(&instance, None)?;
         Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue), gpu })
     }

@@ -87,11 +87,11 @@ pub(crate) struct Decoded {
     pub file: Vec<u8>,
 }
 
-/// Like [`texture`]. If the files are much the smaller, they are what stays in main memory.
+/// Like [`texture`]. If the files are the smaller, they are what stays in main memory.
 pub(crate) fn texture_of_files(frames: Vec<Decoded>) -> Result<Texture, Cause> {
     let (images, files): (Vec<_>, Vec<_>) =
         frames.into_iter().map(|frame| (frame.image, frame.file)).unzip();
-    let is_packed = images.iter().zip(&files).all(|(image, file)| file.len() < image.len() / 2);
+    let is_packed = images.iter().zip(&files).all(|(image, file)| file.len() < image.len());
     let remake = move || {
         let images: Result<Vec<_>, _> = files.iter().map(|file| decode(file)).collect();
         images.and_then(stacked).map(|(_, pixels)| pixels).unwrap_or_default()

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
 /// The bytes that are staged before they are sent on, which bounds the memory that staging takes.
-const STAGED_BYTES: usize = 1 << 22;
+const STAGED_BYTES: usize = 1 << 20;
 
 /// How a group's textures are kept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! Turns winit's callbacks into one call a frame.
 
 use super::{Screen, Settings, failed};
-use crate::GpuError;
+use crate::{Gpu, GpuError};
 use std::sync::Arc;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
@@ -22,9 +22,11 @@ fn open(events: &ActiveEventLoop, settings: &Settings) -> Result<Screen, GpuErro
         winit::dpi::PhysicalSize::<u32>::from(settings.size.map(|side| side.clamp(1, 16_384)));
     let attributes = Window::default_attributes().with_title(&settings.title).with_inner_size(size);
     let window = Arc::new(events.create_window(attributes).map_err(failed)?);
-    let display = Box::new(events.owned_display_handle());
+    let display = || Box::new(events.owned_display_handle());
     let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        Gpu::lean_instance(
+            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(display()),
+        );
     window.request_redraw();
     Screen::for_window(instance, window, settings.vsync)
 }
