@@ -65,7 +65,7 @@ pub fn culling(bevy: Option<&Path>) -> Result<()> {
                 "| {count} | {motion} | {threads} | {:.3} | {:.3} | {:.3} |",
                 times[0], times[1], times[2]
             );
-            let work = format!("Culling {count} cubes, {motion}, {threads} of the threads");
+            let work = format!("Culling {count} cubes, {motion}, threads: {threads}");
             report(
                 &work,
                 "ms",

@@ -111,7 +111,8 @@ impl Files {
         let name = normalized(written);
         let found = self.sources.iter().rev().find_map(|source| match source {
             Source::Folder(root) => {
-                let followed = || find_path(root, written).filter(|_| leads_elsewhere(written));
+                let followed =
+                    || leads_elsewhere(written).then(|| find_path(root, written)).flatten();
                 let path = self.confined(&self.descend(root, &name).or_else(followed)?)?;
                 Some(self.counted(&path, || read_file_within(&path, limit)))
             }
