@@ -13,7 +13,9 @@ use crate::pipelines::{Formats, Recipe, module};
 use crate::renderer::Job;
 use crate::{Error, FrameStats, Renderer};
 use bytemuck::{Pod, Zeroable};
-use embrasure_scene::{Batch, Draw, DrawLists, DrawSource, Material, Sampling, Stage, Touches};
+use embrasure_scene::{
+    Batch, Draw, DrawLists, DrawSource, Material, Pass, Sampling, Stage, Touches,
+};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -232,7 +234,8 @@ impl Renderer {
         }
         if let Writes::Color(features) = &mut writes {
             let draw = Draw { touches: *touches, ..Draw::new(DrawSource::Level, 0, 0..0, 0..0) };
-            let batch = Batch::new(lighting(0.0));
+            // With its texture beneath, the light stage is solid.
+            let batch = Batch { pass: Pass::Solid, ..Batch::new(lighting(0.0)) };
             // There are no vertices to light.
             *features = features.for_draw(&draw, &batch) - Features::GOURAUD;
         }

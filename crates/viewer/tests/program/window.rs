@@ -94,7 +94,7 @@ fn it_follows_the_editor_and_keeps_the_last_good_level() {
     let good = session.wait_for_picture();
 
     std::fs::write(&session.map, edited.replacen("( 0 -32 0 )", "( 0 -32 )", 1)).unwrap();
-    session.wait_for_log("room.map\": line 83", 1);
+    session.wait_for_log("room.map\": line 85", 1);
     let is_alarm = |pixel: &image::Rgba<u8>| pixel[RED] > 200 && pixel[GREEN] < 130;
     session.wait_for("the error", || session.screen().pixels().any(is_alarm).then_some(()));
     assert!(session.shows(&good));
