@@ -87,7 +87,19 @@ fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f32; N], usize)
     if count < least { Err(error!("{least} numbers were expected")) } else { Ok((all, count)) }
 }
 
+/// Adds to a list that is not yet at the limit.
+fn push<T>(list: &mut Vec<T>, item: T, what: &str) -> Result<()> {
+    if list.len() == Obj::MAX_CORNERS {
+        return Err(error!("there are more than the limit of {} {what}", Obj::MAX_CORNERS));
+    }
+    list.push(item);
+    Ok(())
+}
+
 impl Obj {
+    /// The most corners, and the most positions.
+    pub const MAX_CORNERS: usize = 1 << 24;
+
     /// Statements about curves, groups and display are skipped.
     pub fn parse(text: &str) -> Result<Self> {
         let (mut obj, mut material, mut smoothing) = (Self::default(), 0, 0);
@@ -98,17 +110,17 @@ impl Obj {
                     let (all, count) = numbers::<6>(rest, 3)?;
                     let position =
                         Some(Vec3::from_slice(&all)).filter(|position| position.is_finite());
-                    obj.positions.push((
-                        position.ok_or_else(|| error!("the position is not finite"))?,
-                        (count == 6).then(|| Vec3::from_slice(&all[3..])),
-                    ));
+                    let position = position.ok_or_else(|| error!("the position is not finite"))?;
+                    let color = (count == 6).then(|| Vec3::from_slice(&all[3..]));
+                    push(&mut obj.positions, (position, color), "positions")?;
                 }
                 "vt" => obj.uvs.push(numbers::<2>(rest, 1)?.0.into()),
                 "vn" => obj.normals.push(numbers::<3>(rest, 3)?.0.into()),
                 "f" | "l" | "p" => {
                     let first = obj.corners.len();
                     for word in rest.split_whitespace() {
-                        obj.corners.push(obj.corner(word)?);
+                        let corner = obj.corner(word)?;
+                        push(&mut obj.corners, corner, "corners")?;
                     }
                     let kind = match keyword {
                         "f" => Kind::Polygon,

@@ -1,7 +1,7 @@
 //! OBJ models.
 
 use super::beside::Beside;
-use super::primitives::{MOST_VERTICES, Primitive, distinct};
+use super::primitives::{Primitive, distinct};
 use crate::{Cause, MAX_LIBRARIES, NOT_FOUND, Report, images};
 use embrasure_formats::obj::{Corner, Element, Kind, Map, Mtl, Obj};
 use embrasure_formats::{Files, text};
@@ -26,9 +26,6 @@ pub(super) fn import(
     report: &mut Report,
 ) -> Result<PrefabData, Cause> {
     let mut obj = Obj::parse(&text(bytes))?;
-    if obj.corners.len().max(obj.positions.len()) > MOST_VERTICES {
-        return Err(format!("it has more than {MOST_VERTICES} corners").into());
-    }
     if obj.elements.is_empty() {
         // A scan's cloud of points.
         obj.corners = (0..obj.positions.len() as u32)

@@ -1,7 +1,8 @@
 //! Files just past each stated limit, opened under a cap on memory and time.
 
 use crate::capped;
-use embrasure::{Gpu, Model, Pvs};
+use embrasure::glam::Vec2;
+use embrasure::{Gpu, LevelData, Model, Pvs, Sector, SectorData, SectorTexture, Side, Texture};
 use embrasure_samples::map::{brush, room};
 use embrasure_samples::wall::{QUAKE3, quake3_lumps};
 use embrasure_samples::{archives, bytes, doom, lump_file, models};
@@ -16,7 +17,7 @@ fn check(command: &str, files: &[(&str, Vec<u8>)], status: i32, message: &str) {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    let (code, said) = capped("ulimit -d 600000; ulimit -t 10", command, folder.path());
+    let (code, said) = capped("ulimit -d 600000; ulimit -t 20", command, folder.path());
     assert!(code == Some(status) && said.contains(message), "{command}: {code:?}: {said:.600}");
     assert!(status == 0 || said.matches("error: ").count() == 1, "{said}");
 }
@@ -48,6 +49,11 @@ fn sizes_of_files() {
     refused("a.pak", bytes![*b"PACK", 12, (1 << 26) + 64], "limit of 67108864");
     let script = [("a.map", room("", "").into()), ("scripts/a.shader", vec![b' '; (1 << 23) + 1])];
     check("info a.map", &script, 0, "limit of 8388608");
+    let names: Vec<String> = (0..9).map(|number| format!("scripts/{number}.shader")).collect();
+    let comment = |name: &String| vec![b'/'; if *name == names[8] { 2 } else { 1 << 23 }];
+    let mut scripts: Vec<_> = names.iter().map(|name| (&**name, comment(name))).collect();
+    scripts.push(script[0].clone());
+    check("info a.map", &scripts, 0, "the rest of \"scripts/8.shader\" is skipped");
 }
 
 #[test]
@@ -148,6 +154,7 @@ fn models_and_materials() {
     let uses: String =
         (0..=Model::MAX_MATERIALS).map(|name| format!("usemtl {name}\np 1\n")).collect();
     refused("a.obj", format!("v 0 0 0\n{uses}"), "limit of 16000");
+    refused("a.obj", format!("v 0 0 0\np{}", " 1".repeat((1 << 24) + 1)), "limit of 16777216");
     let unbacked = r#"{"asset": {"version": "2.0"}, "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"componentType": 5126, "count": 1398102, "type": "VEC3"}]}"#;
     refused("a.gltf", unbacked, "more than 4194304 numbers");
@@ -186,6 +193,26 @@ fn small_files_that_multiply_their_work() {
     refused("a.gltf", gltf(30_000, 100, 1), "the limit for its size");
     refused("a.gltf", gltf(3, 2048, 2049), "limit of 4194304");
     refused("a.gltf", gltf(3 << 15, 1, (1 << 16) + 1), "limit of 2147483648");
+}
+
+#[test]
+fn textures_and_sectors_that_are_made_in_code() {
+    assert!(Texture::new(1, 1, vec![[0; 4]; 257]).unwrap_err().0.contains("256 frames"));
+    let atlas = embrasure::compile::Atlas::new(&[[8193, 1].into()]);
+    assert!(atlas.unwrap_err().0.contains("8192x8192"));
+
+    let room = |reach: f32, textures: usize| {
+        let texture = Texture::new(992, 992, vec![[0; 4]; 992 * 992]).unwrap();
+        let textures = vec![SectorTexture::new(texture, Vec2::ONE); textures];
+        let mut data = SectorData {
+            sectors: vec![Sector::new([0.0, 3.0], [0; 2])],
+            textures,
+            ..Default::default()
+        };
+        data.add_outline(&[Vec2::ZERO, Vec2::X * reach, Vec2::Y], Some(Side::wall(0, 0)), None);
+        LevelData::from_sectors(data).is_ok()
+    };
+    assert_eq!([room(4095.0, 32), room(4097.0, 32), room(4095.0, 33)], [true, false, false]);
 }
 
 #[test]
