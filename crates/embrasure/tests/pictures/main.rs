@@ -15,7 +15,7 @@ mod snapshots;
 mod transparency;
 
 use embrasure::image::RgbaImage;
-use embrasure::{Camera, Headless, Quality, Scene, View};
+use embrasure::{Camera, Gpu, Headless, Quality, Renderer, Scene, View};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 const SIDE: u32 = 64;
@@ -28,6 +28,16 @@ fn headless() -> MutexGuard<'static, Headless> {
         Mutex::new(headless)
     });
     HEADLESS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A device with wgpu's default limits and no optional feature.
+fn least_device() -> Headless {
+    // An adapter of its own, as two devices on one OpenGL adapter spoil each other.
+    let adapter = Headless::new().unwrap().gpu.adapter;
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let mut renderer = Renderer::new(&device, &queue);
+    renderer.set_quality(Quality::PLAIN).unwrap();
+    Headless { renderer, gpu: Gpu { adapter, device, queue } }
 }
 
 fn shot(scene: &Scene, camera: Camera) -> RgbaImage {

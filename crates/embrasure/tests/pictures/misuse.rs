@@ -1,6 +1,6 @@
 //! Calls that make no sense give an error or draw nothing, and spoil nothing else.
 
-use crate::{SIDE, headless, shot};
+use crate::{SIDE, headless, least_device, shot};
 use embrasure::glam::{Affine3A, Quat, Vec3, Vec4};
 use embrasure::*;
 use embrasure_samples::map::room;
@@ -145,4 +145,20 @@ fn empty_targets_stale_handles_and_stale_lists_are_errors() {
         assert!(matches!(drawn, Err(GpuError::Render(_))));
     }
     assert!(shot(&scene, camera) == before);
+}
+
+#[test]
+fn one_object_more_than_the_device_holds_is_refused_by_name() {
+    let (stage, camera) = stages().remove(1);
+    let (mut crowd, model, mut device) = (Scene::default(), ball(1.0), least_device());
+    let mut shot = |scene: &Scene| device.shot(scene, &mut View::new(camera), [SIDE; 2]);
+    let before = shot(&stage).unwrap();
+    crowd.set_index(Index::Flat);
+    let transform = Affine3A::from_translation(camera.eye - camera.forward() * 9.0);
+    for _ in 0..1 << 21 {
+        crowd.add_object(Object { transform, ..Object::new(&model) });
+    }
+    let refusal = shot(&crowd).unwrap_err().to_string();
+    assert!(refusal.contains("all objects: 134217792 is more than"), "{refusal}");
+    assert!(shot(&stage).unwrap() == before);
 }

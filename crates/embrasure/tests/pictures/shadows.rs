@@ -1,5 +1,5 @@
 use crate::reference::*;
-use crate::{assert_pixel, headless, shot, shot_of};
+use crate::{assert_pixel, headless, least_device, shot, shot_of};
 use embrasure::glam::{Affine3A, UVec3, Vec2, Vec3, Vec4};
 use embrasure::image::RgbaImage;
 use embrasure::*;
@@ -126,14 +126,7 @@ fn stencil_shadows_match_shadow_rays() {
 
 #[test]
 fn stencil_shadows_need_no_optional_feature() {
-    // An adapter of its own, as two devices on one OpenGL adapter spoil each other.
-    let adapter = Headless::new().unwrap().gpu.adapter;
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    let plain = std::cell::RefCell::new(Headless {
-        renderer: Renderer::new(&device, &queue),
-        gpu: Gpu { adapter, device, queue },
-    });
-    plain.borrow_mut().renderer.set_quality(Quality::PLAIN).unwrap();
+    let plain = std::cell::RefCell::new(least_device());
     for seed in 8..11 {
         check(seed, (0.995, 1.0), "stencil-24", |scene, camera| {
             let mut view = View::new(camera);

@@ -2,10 +2,12 @@
 
 use crate::capped;
 use embrasure::glam::Vec2;
-use embrasure::{Gpu, LevelData, Model, Pvs, Sector, SectorData, SectorTexture, Side, Texture};
+use embrasure::{
+    Gpu, LevelData, Line, Model, Pvs, Sector, SectorData, SectorTexture, Side, Texture,
+};
 use embrasure_samples::map::{brush, room};
 use embrasure_samples::wall::{QUAKE3, quake3_lumps};
-use embrasure_samples::{archives, bytes, doom, lump_file, models};
+use embrasure_samples::{archives, bytes, doom, lump_file, models, textures};
 use serde_json::json;
 
 /// Runs a command among the files, and checks its exit status and what it says.
@@ -60,6 +62,15 @@ fn sizes_of_files() {
 fn images() {
     let wide = [("a.map", room("", "").into()), ("wall.tga", tga_header(8193, 1))];
     check("info a.map", &wide, 0, "8193x1 is outside the limits of 1 to 8192");
+
+    // Each frame is stretched to 8192 by 5462.
+    let animated = [
+        ("a.map", room("", "").into()),
+        ("scripts/a.shader", "textures/wall { { animMap 1 wide tall wide } }".into()),
+        ("wide.png", textures::png(8192, 1)),
+        ("tall.png", textures::png(1, 5462)),
+    ];
+    check("info a.map", &animated, 1, "more than 2^27 texels");
 
     let names: Vec<String> = (0..17).map(|number| format!("{number}.tga")).collect();
     let each = |line: fn(&String) -> String| names.iter().map(line).collect::<String>();
@@ -213,6 +224,28 @@ fn textures_and_sectors_that_are_made_in_code() {
         LevelData::from_sectors(data).is_ok()
     };
     assert_eq!([room(4095.0, 32), room(4097.0, 32), room(4095.0, 33)], [true, false, false]);
+}
+
+#[test]
+fn lines_that_cut_a_sector_into_too_many_cells() {
+    let mut data = SectorData {
+        sectors: vec![Sector::new([0.0, 3.0], [Sector::SKY; 2])],
+        ..Default::default()
+    };
+    let sides = [Some(Side::wall(0, Sector::SKY)); 2];
+    for at in 0..1024 {
+        let across = [-1.0, 1024.0].map(|end| Vec2::new(at as f32, end));
+        let both = [across, across.map(|end| Vec2::new(end.y, end.x))];
+        data.lines.extend(both.map(|ends| Line { ends, sides, blocks: false }));
+    }
+    assert!(LevelData::from_sectors(data).unwrap_err().0.contains("cross each other too often"));
+}
+
+#[test]
+fn a_pvs_of_too_many_bytes() {
+    // Every row differs and spans all cells, so each takes 11,592 bytes.
+    let rows = Pvs::from_rows(92_736, |_, row| (row[0], row[row.len() - 1]) = (1, 1));
+    assert!(rows.err().unwrap().0.contains(&format!("limit of {} bytes", Pvs::MAX_BYTES)));
 }
 
 #[test]
