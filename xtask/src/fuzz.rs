@@ -26,7 +26,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         // The first, empty run writes the seeds.
         for length in ["-runs=1".to_owned(), format!("-max_total_time={}", arguments.seconds)] {
             let mut command = cargo();
-            // Our code has no `unsafe`, and without a sanitizer stable Rust will do.
+            // Our parsers have no `unsafe`, and without a sanitizer stable Rust will do.
             command.args(["fuzz", "run", target, "--sanitizer=none", "--codegen-units=16"]);
             command.arg("--target-dir").arg(target_folder()?.join("fuzz")).arg("--").arg(length);
             command.args([
