@@ -152,3 +152,13 @@ fn with_no_adapter_the_message_says_what_to_install() {
     let (code, said) = capped("export WGPU_BACKEND=dx12", "shot a.obj -o a.png", folder.path());
     assert!(code == Some(1) && said.contains("mesa-vulkan-drivers"), "{said}");
 }
+
+#[test]
+fn the_message_of_a_decoder_stays_on_one_line() {
+    let map = room("", "");
+    let jpeg = b"\xff\xd8\xff\x10\x10\xcd\0\0\0\0\0\x10\x10\x40\x10\x10\x10\x43\x0a\xc4\x3b\xc4\x26\x3b\x3b\x45\x05";
+    let files = [("a.map", map.as_bytes()), ("wall.jpg", jpeg)];
+    let loaded = embrasure::load_from_memory("a.map", &files, &Default::default()).unwrap();
+    let warning = loaded.report.warnings.iter().find(|text| text.contains("Jpeg")).unwrap();
+    assert!(!warning.contains(char::is_control), "{warning:?}");
+}
