@@ -32,6 +32,8 @@ fn json(command: &mut Command) -> Value {
 fn capped(caps: &str, arguments: &str, folder: &std::path::Path) -> (Option<i32>, String) {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{caps}; exec \"$0\" {arguments}")]).arg(embrasure().get_program());
+    // As in a container, whatever the desktop that runs the tests.
+    shell.env_remove("XDG_RUNTIME_DIR");
     // Each thread's stack counts as memory.
     shell.envs(["RAYON_NUM_THREADS", "LP_NUM_THREADS"].map(|name| (name, "2")));
     let Output { status, stdout, stderr } = shell.current_dir(folder).output().unwrap();
