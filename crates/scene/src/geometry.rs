@@ -1,6 +1,6 @@
 //! Boxes and planes.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// An axis-aligned box, in metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,9 +89,18 @@ impl Aabb {
     /// The smallest box around this one after the transform.
     #[inline]
     pub fn transformed(self, transform: &Affine3A) -> Self {
-        let center = transform.transform_point3(self.center());
-        let half = transform.matrix3.abs() * self.half_size();
-        Self { min: center - half, max: center + half }
+        let (center, half) = self.transformed_halves(transform);
+        Self { min: (center - half).into(), max: (center + half).into() }
+    }
+
+    /// The middle and half size of [`transformed`](Self::transformed), in SIMD registers.
+    #[inline(always)]
+    pub(crate) fn transformed_halves(self, transform: &Affine3A) -> (Vec3A, Vec3A) {
+        let [min, max] = [self.min, self.max].map(Vec3A::from);
+        (
+            transform.transform_point3a((min + max) * 0.5),
+            transform.matrix3.abs() * ((max - min) * 0.5),
+        )
     }
 }
 

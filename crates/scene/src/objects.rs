@@ -5,12 +5,12 @@ mod kinds;
 mod tree;
 
 pub use index::Index;
-pub(crate) use index::{Share, SpatialIndex, test_each};
+pub(crate) use index::{Share, SpatialIndex, fill_block, test_each};
 pub(crate) use kinds::{Kind, Kinds};
 
 use crate::handle::Arena;
 use crate::{Aabb, Handle, Model, Pose, StaleHandle};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 /// Metres from the origin. Squared distances stay finite within it.
 const FARTHEST: f32 = 1e18;
@@ -69,11 +69,15 @@ impl Object {
     /// The box around it in the scene.
     #[inline]
     pub fn bounds(&self) -> Aabb {
-        let own = match &self.pose {
+        self.own_bounds().transformed(&self.transform)
+    }
+
+    #[inline]
+    fn own_bounds(&self) -> Aabb {
+        match &self.pose {
             Some(pose) => self.model.posed_bounds(self.part, pose),
             None => self.model.bounds(self.part),
-        };
-        own.transformed(&self.transform)
+        }
     }
 
     /// The corners of some of its model's triangles, where they now are in the scene.
@@ -114,6 +118,8 @@ pub(crate) struct Objects {
     pub kinds: Kinds,
     pub index: SpatialIndex,
     changes: u32,
+    /// The least and greatest corner that any has had.
+    extent: Option<[Vec3A; 2]>,
 }
 
 impl Objects {
@@ -133,34 +139,42 @@ impl Objects {
         Ok(object)
     }
 
+    /// A box around every place where one has shown.
+    pub fn extent(&self) -> Aabb {
+        Aabb::around(self.extent.into_iter().flatten().map(Vec3::from))
+    }
+
     /// Takes in a new or changed object, and returns its box if it shows.
     #[inline]
     pub fn refresh(&mut self, slot: u32) -> Option<Aabb> {
         let ((_, object), old) = (self.all.at(slot)?, self.placements[slot as usize]);
-        let (bounds, axes) = (object.bounds(), object.transform.matrix3);
+
         let mut kind = old.kind;
         if !self.kinds[kind].fits(object) {
             kind = self.kinds.acquire(object);
             self.kinds.release(old.kind);
         }
-        let scale = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.length_squared());
-        self.placements[slot as usize] = Placement {
-            center: bounds.center(),
-            kind,
-            half_size: bounds.half_size(),
-            scale: Vec3::from(scale).max_element().sqrt(),
-        };
-        let is_placed =
-            bounds.is_valid() && bounds.min.abs().max(bounds.max.abs()).max_element() < FARTHEST;
-        let shows = !object.hidden && is_placed && self.placements[slot as usize].scale > 0.0;
+        let (center, half_size) = object.own_bounds().transformed_halves(&object.transform);
+        let rows = object.transform.matrix3.transpose();
+        let squares =
+            rows.x_axis * rows.x_axis + rows.y_axis * rows.y_axis + rows.z_axis * rows.z_axis;
+        let scale = squares.max_element().sqrt();
+        self.placements[slot as usize] =
+            Placement { center: center.into(), kind, half_size: half_size.into(), scale };
+        let is_placed = (center.abs() + half_size).cmplt(Vec3A::splat(FARTHEST)).all();
+        let shows = !object.hidden && is_placed && scale > 0.0;
         if shows {
-            self.index.place(slot, &old, &self.placements);
+            let shift = (center - Vec3A::from(old.center)).abs()
+                + (half_size - Vec3A::from(old.half_size)).abs();
+            self.index.place(slot, (old.center, shift.max_element()), &self.placements);
+            let [min, max] = self.extent.get_or_insert([center; 2]);
+            (*min, *max) = (min.min(center - half_size), max.max(center + half_size));
         } else {
             self.index.remove(slot, &self.placements);
         }
 
         self.changes = self.changes.checked_add(1).unwrap_or(1);
         self.stamps[slot as usize] = self.changes;
-        shows.then_some(bounds)
+        shows.then(|| self.placements[slot as usize].bounds())
     }
 }

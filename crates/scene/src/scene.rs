@@ -66,8 +66,6 @@ pub struct Scene {
     /// Those of the sectors, once any has moved.
     heights: Option<crate::Heights>,
     pub(crate) objects: Objects,
-    /// Holds every place that an object has been.
-    object_extent: Aabb,
     pub(crate) lights: Arena<Light, (Light, Spread)>,
     pub(crate) regions: Arena<Region>,
     actors: Arena<Actor, actors::Staged>,
@@ -116,7 +114,7 @@ impl Scene {
 
     /// A box around the world and every place that an object has been.
     pub fn bounds(&self) -> Aabb {
-        self.level().map_or(Aabb::EMPTY, |level| level.model.bounds(0)).union(self.object_extent)
+        self.level().map_or(Aabb::EMPTY, |level| level.model.bounds(0)).union(self.objects.extent())
     }
 
     /// A key that stands for this scene, and not for its clones.

@@ -62,6 +62,15 @@ impl Default for SpatialIndex {
     }
 }
 
+/// Copies the boxes of up to sixteen objects into the first lanes.
+#[inline(always)]
+pub(crate) fn fill_block(block: &mut BoxBlock, slots: &[u32], placements: &[Placement]) {
+    for (lane, &slot) in (0..LANES).zip(slots) {
+        let Placement { center, half_size, .. } = placements[slot as usize];
+        block.put(lane, center, half_size);
+    }
+}
+
 /// Tests boxes that lie apart in memory, sixteen at a time.
 #[inline(always)]
 pub(crate) fn test_each<S: Simd>(
@@ -72,10 +81,7 @@ pub(crate) fn test_each<S: Simd>(
 ) {
     let mut block = BoxBlock::default();
     for slots in slots.chunks(LANES) {
-        for (lane, &slot) in slots.iter().enumerate() {
-            let Placement { center, half_size, .. } = placements[slot as usize];
-            block.put(lane, center, half_size);
-        }
+        fill_block(&mut block, slots, placements);
         for lane in ones(volume.lanes(simd, &block) & ((1 << slots.len()) - 1)) {
             found(slots[lane]);
         }
@@ -105,7 +111,7 @@ impl SpatialIndex {
     pub fn converted(&self, kind: Index, placements: &[Placement]) -> Self {
         let mut other = Self::new(kind);
         for (slot, _) in (0..).zip(&self.homes).filter(|(_, home)| **home != Home::Nowhere) {
-            other.place(slot, &placements[slot as usize], placements);
+            other.rehome(slot, placements[slot as usize].center, placements);
         }
         other
     }
@@ -115,15 +121,13 @@ impl SpatialIndex {
         self.tree.iter().flat_map(Tree::leaf_bounds)
     }
 
-    /// Adds an object, or follows one that has changed from `old`.
+    /// Adds an object, or follows one whose middle was at `from`, and no side of whose box has
+    /// moved more than `shift` metres.
     #[inline(always)]
-    pub fn place(&mut self, slot: u32, old: &Placement, placements: &[Placement]) {
-        let new = &placements[slot as usize];
-        let shift =
-            ((new.center - old.center).abs() + (new.half_size - old.half_size).abs()).max_element();
+    pub fn place(&mut self, slot: u32, (from, shift): (Vec3, f32), placements: &[Placement]) {
         match self.links.get_mut(slot as usize) {
             Some(link) if shift < link.slack => link.slack -= shift,
-            _ => self.rehome(slot, old.center, placements),
+            _ => self.rehome(slot, from, placements),
         }
     }
 

@@ -104,7 +104,6 @@ impl Scene {
     #[inline]
     fn refresh(&mut self, slot: u32) {
         let bounds = self.objects.refresh(slot);
-        self.object_extent = self.object_extent.union(bounds.unwrap_or(Aabb::EMPTY));
         self.link(slot, bounds);
     }
 

@@ -10,10 +10,10 @@
 
 use super::pieces::Piece;
 use super::{Culling, Gathered, Look};
-use crate::bits::ones;
-use crate::blocks::SLACK;
+use crate::bits::{ones, write_ones};
+use crate::blocks::{BoxBlock, LANES, SLACK};
 use crate::model::{Part, Run};
-use crate::objects::{Kind, Share, test_each};
+use crate::objects::{Kind, Share, fill_block, test_each};
 use crate::sort::{BatchKey, depth_code, radix_sort};
 use crate::{
     Aabb, Draw, DrawLists, DrawSource, Instance, Model, Pass, Plane, Scene, Touches, Volume,
@@ -24,7 +24,7 @@ use std::ops::Range;
 
 pub(super) const SLOT_BITS: u32 = 28;
 /// Each thread gets at least this many objects, as waking one costs as much as culling them.
-const OBJECTS_PER_THREAD: usize = 1 << 16;
+const OBJECTS_PER_THREAD: usize = 1 << 15;
 /// The objects that are fetched from memory together.
 const BATCH: usize = 256;
 /// A zone with more objects than this is searched through the index.
@@ -61,13 +61,13 @@ pub(super) fn item(look: &Look, slot: u32, level: &mut u8) -> Option<u64> {
         *level = (*level).max(within(allowed * HYSTERESIS)).min(within(allowed));
         chosen = *level;
     }
-    let depth = u64::from(depth_code(distance) >> 4);
-    Some(
-        u64::from(placement.kind) << 39
-            | u64::from(chosen) << 36
-            | depth << SLOT_BITS
-            | u64::from(slot),
-    )
+    Some(packed(placement.kind, chosen, distance, slot))
+}
+
+#[inline(always)]
+fn packed(kind: u32, level: u8, squared_distance: f32, slot: u32) -> u64 {
+    let depth = u64::from(depth_code(squared_distance) >> 4);
+    u64::from(kind) << 39 | u64::from(level) << 36 | depth << SLOT_BITS | u64::from(slot)
 }
 
 /// Objects of one kind at one level of detail.
@@ -149,25 +149,34 @@ fn add_items<S: Simd>(
     (first, levels): (usize, &mut [u8]),
     items: &mut Vec<u64>,
 ) {
-    let (placements, volume) = (&look.scene.objects.placements, Volume::Planes(look.planes()));
+    let (objects, planes) = (&look.scene.objects, look.planes());
     let (mut marked, mut slots) = (marked.peekable(), [0; BATCH + 64]);
+    let (mut blocks, mut kinds) = ([BoxBlock::default(); (BATCH + 64) / LANES], [0; BATCH + 64]);
     while marked.peek().is_some() {
         let mut count = 0;
         while let Some((word, bits)) = marked.next_if(|_| count < BATCH) {
-            for bit in ones(bits) {
-                slots[count] = (word * 64 + bit) as u32;
-                count += 1;
-            }
+            count += write_ones(bits, word as u32 * 64, &mut slots[count..]);
         }
         // A loop this tight has many cache misses under way at once.
-        std::hint::black_box(
-            slots[..count].iter().fold(0, |all, &slot| all | placements[slot as usize].kind),
-        );
-        test_each(simd, &volume, (&slots[..count], placements), &mut |slot| {
-            if let Some(item) = item(look, slot, &mut levels[slot as usize - first]) {
-                items.push(item);
+        for (kind, &slot) in kinds.iter_mut().zip(&slots[..count]) {
+            *kind = objects.placements[slot as usize].kind;
+        }
+        let chunks = || slots[..count].chunks(LANES);
+        // All are filled before any is read, as a wide load waits for the narrow stores under it.
+        for (slots, block) in chunks().zip(&mut blocks) {
+            fill_block(block, slots, &objects.placements);
+        }
+        for ((slots, block), kinds) in chunks().zip(&blocks).zip(kinds.chunks(LANES)) {
+            let distances = block.squared_distances(simd, look.lens.eye);
+            for lane in ones(block.inside(simd, planes) & ((1 << slots.len()) - 1)) {
+                let (slot, kind) = (slots[lane], kinds[lane]);
+                if look.hidden.is_empty() && objects.kinds[kind].ignores_distance {
+                    items.push(packed(kind, 0, distances[lane], slot));
+                } else {
+                    items.extend(item(look, slot, &mut levels[slot as usize - first]));
+                }
             }
-        });
+        }
     }
 }
 
