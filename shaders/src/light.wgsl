@@ -36,12 +36,16 @@ fn point_of(s: Surface, front: bool) -> Point {
 }
 
 fn pixel_point(s: Surface, front: bool) -> Point {
+#if LIGHTS SUN OBJECT_SHADOWS FINISH REFLECTS
     var p = point_of(s, front);
     // Scaled, or the product would underflow on tiny models.
     let scale = 1.0 / length(s.relative);
     let flat = normalize(cross(dpdx(s.relative) * scale, dpdy(s.relative) * scale));
     p.flat = faceForward(flat, s.relative, flat);
     return p;
+#else
+    return Point();
+#endif
 }
 
 fn shininess(p: Point) -> f32 {

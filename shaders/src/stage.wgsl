@@ -114,18 +114,6 @@ fn styled_light(s: Surface, index: u32) -> vec3f {
 }
 #endif
 
-const TINT_IGNORE = 0u;
-const TINT_MULTIPLY = 1u;
-const TINT_INVERSE = 2u;
-
-fn vertex_tint(s: Surface, kind: u32) -> vec4f {
-    switch kind {
-        case TINT_MULTIPLY: { return s.color; }
-        case TINT_INVERSE: { return saturate(1.0 - s.color); }
-        default: { return vec4f(1.0); }
-    }
-}
-
 fn distance_fade(s: Surface, metres: f32) -> f32 {
     return saturate(length(s.relative) / metres);
 }
@@ -145,35 +133,8 @@ fn highlight_fade(s: Surface, source: vec3f) -> f32 {
     return aim * aim * aim * aim;
 }
 
-const FACTOR_ZERO = 0u;
-const FACTOR_ONE = 1u;
-const FACTOR_ALPHA = 2u;
-const FACTOR_ONE_MINUS_ALPHA = 3u;
-const FACTOR_OTHER = 4u;
-const FACTOR_ONE_MINUS_OTHER = 5u;
-
-// A factor is `x + y * other`.
-fn factor(kind: u32, alpha: f32) -> vec2f {
-    switch kind {
-        case FACTOR_ONE: { return vec2f(1.0, 0.0); }
-        case FACTOR_ALPHA: { return vec2f(alpha, 0.0); }
-        case FACTOR_ONE_MINUS_ALPHA: { return vec2f(1.0 - alpha, 0.0); }
-        case FACTOR_OTHER: { return vec2f(0.0, 1.0); }
-        case FACTOR_ONE_MINUS_OTHER: { return vec2f(1.0, -1.0); }
-        default: { return vec2f(0.0); }
-    }
+// Each factor is `x + y * other`.
+fn blended(beneath: Stack, color: vec4f, over: vec2f, under: vec2f) -> Stack {
+    let kept = under.x + color.rgb * (over.y + under.y);
+    return Stack(color.rgb * over.x + kept * beneath.added, kept * beneath.kept, beneath.ceiling);
 }
-
-fn blended(beneath: Stack, color: vec4f, over: u32, under: u32) -> Stack {
-    let o = factor(over, color.a);
-    let u = factor(under, color.a);
-    let kept = u.x + color.rgb * (o.y + u.y);
-    var stack = beneath;
-    stack.added = color.rgb * o.x + kept * beneath.added;
-    stack.kept = kept * beneath.kept;
-    if under != FACTOR_ZERO {
-        stack.added = min(stack.added, vec3f(stack.ceiling));
-    }
-    return stack;
-}
-

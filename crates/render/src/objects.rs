@@ -141,7 +141,11 @@ impl Renderer {
                 self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: Some("scatter"),
                     layout: None,
-                    module: &crate::pipelines::module(&self.device, embrasure_shaders::SCATTER),
+                    module: &crate::pipelines::module(
+                        &self.device,
+                        embrasure_shaders::SCATTER,
+                        &["scatter"],
+                    ),
                     entry_point: None,
                     compilation_options: Default::default(),
                     cache: None,

@@ -6,6 +6,7 @@ use crate::shader::Lines;
 use embrasure_scene::{Batch, Coplanar, Material, TextureGroup};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureFormat};
@@ -151,11 +152,21 @@ pub(crate) struct Recipe<'a> {
     pub bias: wgpu::DepthBiasState,
 }
 
-pub(crate) fn module(device: &wgpu::Device, source: &str) -> wgpu::ShaderModule {
-    device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    })
+/// Only what the entry points use is kept, as wgpu holds a pipeline's module for as long as it lives.
+pub(crate) fn module(
+    device: &wgpu::Device,
+    source: &str,
+    entry_points: &[&str],
+) -> wgpu::ShaderModule {
+    let trimmed = |mut module: naga::Module| {
+        module.entry_points.retain(|entry| entry_points.contains(&entry.name.as_str()));
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        wgpu::ShaderSource::Naga(Cow::Owned(module))
+    };
+    // wgpu reports a mistake in the text, as it does any other.
+    let source = naga::front::wgsl::parse_str(source)
+        .map_or(wgpu::ShaderSource::Wgsl(source.into()), trimmed);
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }
 
 impl<'a> Recipe<'a> {
@@ -176,7 +187,8 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn build(self, device: &wgpu::Device, formats: Formats) -> wgpu::RenderPipeline {
-        let module = &module(device, self.source);
+        let fragment = self.fragment.map_or("", |(entry_point, _)| entry_point);
+        let module = &module(device, self.source, &[self.vertex.0, fragment]);
         let descriptor = wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: self.groups,
             ..Default::default()

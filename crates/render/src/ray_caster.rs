@@ -122,7 +122,7 @@ impl Parts {
             walk: device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("ray walk"),
                 layout: None,
-                module: &module(device, embrasure_shaders::RAY_WALK),
+                module: &module(device, embrasure_shaders::RAY_WALK, &["walk"]),
                 entry_point: None,
                 compilation_options: Default::default(),
                 cache: None,

@@ -62,6 +62,7 @@ impl Lines {
                 stages().any(|(_, stage)| matches!(stage.source, Source::Lightmap { styles: 1.. })),
             ),
             ("FINISH", material.finish.is_some()),
+            ("REFLECTS", material.reflection.is_some()),
             ("METAL_ROUGH", matches!(material.finish, Some(Finish::MetalRough { .. }))),
             ("AMBIENT", material.takes_ambient_light()),
             ("TWO_SIDED", material.double_sided && material.takes_light()),

@@ -98,18 +98,18 @@ impl<'a> Stages<'a> {
     fn layer(&mut self, index: usize) -> String {
         let stage = self.stage(index);
         let factor = |factor| match factor {
-            Factor::Zero => "FACTOR_ZERO",
-            Factor::One => "FACTOR_ONE",
-            Factor::Alpha => "FACTOR_ALPHA",
-            Factor::OneMinusAlpha => "FACTOR_ONE_MINUS_ALPHA",
-            Factor::Other => "FACTOR_OTHER",
-            Factor::OneMinusOther => "FACTOR_ONE_MINUS_OTHER",
+            Factor::Zero => "vec2f(0, 0)",
+            Factor::One => "vec2f(1, 0)",
+            Factor::Alpha => "vec2f(color.a, 0)",
+            Factor::OneMinusAlpha => "vec2f(1 - color.a, 0)",
+            Factor::Other => "vec2f(0, 1)",
+            Factor::OneMinusOther => "vec2f(1, -1)",
         };
-        let blend = format!(
-            "stack = blended(stack, color, {}, {});",
-            factor(stage.blend.over),
-            factor(stage.blend.under)
-        );
+        let (over, under) = (factor(stage.blend.over), factor(stage.blend.under));
+        let mut blend = format!("stack = blended(stack, color, {over}, {under});");
+        if stage.blend.under != Factor::Zero {
+            blend += " stack.added = min(stack.added, vec3f(stack.ceiling));";
+        }
         let apply = match self.passes(index) {
             None => blend,
             Some(passes) => format!(
@@ -135,9 +135,9 @@ impl<'a> Stages<'a> {
     fn color(&mut self, index: usize, is_relit: bool) -> String {
         let stage = self.stage(index);
         let tint = |tint| match tint {
-            VertexTint::Ignore => "vertex_tint(s, TINT_IGNORE)",
-            VertexTint::Multiply => "vertex_tint(s, TINT_MULTIPLY)",
-            VertexTint::Inverse => "vertex_tint(s, TINT_INVERSE)",
+            VertexTint::Ignore => "vec4f(1.0)",
+            VertexTint::Multiply => "s.color",
+            VertexTint::Inverse => "saturate(1.0 - s.color)",
         };
         let (mut texel, mut rgb) = (self.texel(index), format!("{}.rgb", tint(stage.vertex_color)));
         if let Some(Fade::Light(_)) = stage.fade {
