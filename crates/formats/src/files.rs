@@ -29,6 +29,13 @@ enum Source {
     Memory(BTreeMap<String, Vec<u8>>),
 }
 
+/// Where one file is.
+enum Place<'a> {
+    Loose(PathBuf),
+    Packed(&'a Path, &'a Archive, usize),
+    Memory(&'a [u8]),
+}
+
 /// Finds files by name, whatever their letter case or kind of slash. What is added later overrides
 /// what was added earlier. No name or link leads outside the added and allowed folders.
 #[derive(Debug, Default)]
@@ -108,25 +115,34 @@ impl Files {
 
     /// Like [`read`](Self::read), but refuses a file of more than `limit` bytes unread.
     pub fn read_within(&self, written: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        let read = |place| match place {
+            Place::Loose(path) => self.counted(&path, || read_file_within(&path, limit)),
+            Place::Memory(bytes) => read_limited(bytes, bytes.len() as u64, limit),
+            Place::Packed(path, archive, entry) => self
+                .counted(path, || archive.read(entry, limit))
+                .map_err(|cause| error!("in {path:?}: {cause}")),
+        };
+        self.place_of(written).map(read).transpose()
+    }
+
+    /// Whether [`read`](Self::read) would find the file.
+    pub fn contains(&self, name: &str) -> bool {
+        self.place_of(name).is_some()
+    }
+
+    fn place_of(&self, written: &str) -> Option<Place<'_>> {
         let name = normalized(written);
-        let found = self.sources.iter().rev().find_map(|source| match source {
+        self.sources.iter().rev().find_map(|source| match source {
             Source::Folder(root) => {
                 let followed =
                     || leads_elsewhere(written).then(|| find_path(root, written)).flatten();
-                let path = self.confined(&self.descend(root, &name).or_else(followed)?)?;
-                Some(self.counted(&path, || read_file_within(&path, limit)))
+                self.confined(&self.descend(root, &name).or_else(followed)?).map(Place::Loose)
             }
-            Source::Memory(files) => {
-                let bytes = files.get(&name)?;
-                Some(read_limited(&bytes[..], bytes.len() as u64, limit))
-            }
+            Source::Memory(files) => Some(Place::Memory(files.get(&name)?)),
             Source::Archive { path, archive, .. } => {
-                let place = *archive.index.get(&name)?;
-                let bytes = self.counted(path, || archive.read(place, limit));
-                Some(bytes.map_err(|cause| error!("in {path:?}: {cause}")))
+                Some(Place::Packed(path, archive, *archive.index.get(&name)?))
             }
-        });
-        found.transpose()
+        })
     }
 
     /// The bytes at a path from `folder`, if it leads to a file in the allowed folders. Of names

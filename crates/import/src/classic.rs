@@ -111,8 +111,12 @@ pub(crate) fn frame_names(name: &str) -> Vec<String> {
     }
 }
 
-/// Where a texture may lie as an image file. `*` cannot be in a file name, so it is spelt out.
 pub(crate) fn find_image(files: &Files, name: &str) -> images::Outcome<images::Found> {
+    images::read(files, locate_image(files, name))
+}
+
+/// Where a texture lies as an image file. `*` cannot be in a file name, so it is spelt out.
+fn locate_image(files: &Files, name: &str) -> Option<String> {
     let mut spellings = vec![
         name.to_owned(),
         name.replace('*', "#"),
@@ -122,7 +126,7 @@ pub(crate) fn find_image(files: &Files, name: &str) -> images::Outcome<images::F
     let places = ["textures/", ""]
         .into_iter()
         .flat_map(|folder| spellings.iter().map(move |name| format!("{folder}{name}")));
-    images::find_first(files, &places.collect::<Vec<_>>())
+    images::locate(files, &places.collect::<Vec<_>>())
 }
 
 /// What a surface shows, before its light.
@@ -264,7 +268,7 @@ impl<'a> Classic<'a> {
         let is_plain = matches!(kind, Kind::Wall | Kind::Liquid(_))
             && surface.frames == [name.as_str()]
             && self.paletted(name).is_none();
-        if is_plain && let Ok(Some((file, _))) = find_image(self.files, name) {
+        if is_plain && let Some(file) = locate_image(self.files, name) {
             return Ok(Images {
                 base: textures.request(&[file]),
                 second: None,

@@ -24,24 +24,25 @@ pub(crate) fn stem(name: &str) -> &str {
 pub(crate) type Found = (String, Vec<u8>);
 
 pub(crate) fn find(files: &Files, name: &str) -> Result<Option<Found>, Cause> {
-    find_first(files, &[name.to_owned()])
+    read(files, locate(files, &[name.to_owned()]))
 }
 
-/// Files often name an image with the wrong extension. Where a path leads to nothing that may be
-/// read, its file name is looked for.
-pub(crate) fn find_first(files: &Files, names: &[String]) -> Result<Option<Found>, Cause> {
+/// Reads what [`locate`] found.
+pub(crate) fn read(files: &Files, located: Option<String>) -> Outcome<Found> {
+    let Some(name) = located else { return Ok(None) };
+    Ok(files.read(&name)?.map(|bytes| (name, bytes)))
+}
+
+/// The real name of the first that exists. Files often name an image with the wrong extension.
+/// Where a path leads to nothing that may be read, its file name is looked for.
+pub(crate) fn locate(files: &Files, names: &[String]) -> Option<String> {
     let strays = names.iter().filter(|name| leads_elsewhere(name)).map(|name| file_name(name));
     let nearby = strays.flat_map(|name| [format!("textures/{name}"), name.to_owned()]);
-    for name in names.iter().cloned().chain(nearby) {
-        let as_given = (stem(&name) != name).then(|| name.clone());
+    let mut candidates = names.iter().cloned().chain(nearby).flat_map(|name| {
         let others = EXTENSIONS.map(|end| format!("{}.{end}", stem(&name)));
-        for candidate in as_given.into_iter().chain(others) {
-            if let Some(bytes) = files.read(&candidate)? {
-                return Ok(Some((candidate, bytes)));
-            }
-        }
-    }
-    Ok(None)
+        (stem(&name) != name).then_some(name).into_iter().chain(others)
+    });
+    candidates.find(|candidate| files.contains(candidate))
 }
 
 /// TGA has no signature, so it is what is left when no other matches.
@@ -88,9 +89,10 @@ pub(crate) struct Decoded {
 }
 
 /// Like [`texture`]. If the files are the smaller, they are what stays in main memory.
-pub(crate) fn texture_of_files(frames: Vec<Decoded>) -> Result<Texture, Cause> {
-    let (images, files): (Vec<_>, Vec<_>) =
-        frames.into_iter().map(|frame| (frame.image, frame.file)).unzip();
+pub(crate) fn texture_of_files(
+    images: Vec<RgbaImage>,
+    files: Vec<Vec<u8>>,
+) -> Result<Texture, Cause> {
     let is_packed = images.iter().zip(&files).all(|(image, file)| file.len() < image.len());
     let remake = move || {
         let images: Result<Vec<_>, _> = files.iter().map(|file| decode(file)).collect();
@@ -153,12 +155,12 @@ pub(crate) fn texture(frames: impl Into<Vec<RgbaImage>>) -> Result<Texture, Caus
 }
 
 /// The greatest width and the greatest height.
-pub(crate) fn largest<'a>(frames: impl Iterator<Item = &'a RgbaImage>) -> (u32, u32) {
-    frames.fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)))
+pub(crate) fn largest(frames: &[RgbaImage]) -> (u32, u32) {
+    frames.iter().fold((0, 0), |(w, h), frame| (frame.width().max(w), frame.height().max(h)))
 }
 
 fn stacked(frames: Vec<RgbaImage>) -> Result<([u32; 2], Vec<[u8; 4]>), Cause> {
-    let (width, height) = largest(frames.iter());
+    let (width, height) = largest(&frames);
     if u64::from(width) * u64::from(height) * frames.len() as u64 > 1 << 27 {
         return Err("an animated texture has more than 2^27 texels".into());
     }

@@ -11,6 +11,7 @@ pub struct Report {
     /// Names of textures that are drawn as a placeholder, as the file gives them.
     pub missing_textures: Vec<String>,
     said: HashSet<String>,
+    textures_met: HashSet<String>,
 }
 
 /// The messages of image and zip decoders may hold line breaks, or bytes from the file.
@@ -33,13 +34,15 @@ impl Report {
         name: &str,
         found: Result<Option<T>, crate::Cause>,
     ) -> Option<T> {
-        match found {
+        let problem = match found {
             Ok(Some(texture)) => return Some(texture),
-            Ok(None) if self.warn(format!("texture {name:?} {NOT_FOUND}")) => {
-                self.missing_textures.push(name.to_owned())
-            }
-            Ok(None) => {}
-            Err(cause) => _ = self.warn(format!("texture {name:?} cannot be read: {cause}")),
+            Ok(None) => NOT_FOUND.to_owned(),
+            Err(cause) => format!("cannot be read: {cause}"),
+        };
+        // A map's damaged texture is left out when it is compiled, and so missed again on loading.
+        if self.textures_met.insert(name.to_owned()) {
+            self.warn(format!("texture {name:?} {problem}"));
+            self.missing_textures.push(name.to_owned());
         }
         None
     }

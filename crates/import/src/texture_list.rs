@@ -22,12 +22,9 @@ pub(crate) struct TextureList {
 }
 
 /// Counts what stretching will add to the frames.
-fn count_stretching<'a>(
-    files: &Files,
-    frames: impl Iterator<Item = &'a RgbaImage> + Clone,
-) -> Result<(), Cause> {
-    let (width, height) = images::largest(frames.clone());
-    let added = frames.map(|frame| u64::from(width * height) * 4 - frame.len() as u64);
+fn count_stretching(files: &Files, frames: &[RgbaImage]) -> Result<(), Cause> {
+    let (width, height) = images::largest(frames);
+    let added = frames.iter().map(|frame| u64::from(width * height) * 4 - frame.len() as u64);
     Ok(files.spend(added.sum())?)
 }
 
@@ -50,7 +47,7 @@ impl TextureList {
     /// The frames have been counted against the limit of `files`.
     pub fn add(&mut self, files: &Files, frames: impl Into<Vec<RgbaImage>>) -> Result<u32, Cause> {
         let frames = frames.into();
-        count_stretching(files, frames.iter())?;
+        count_stretching(files, &frames)?;
         self.entries.push(Entry::Ready(images::texture(frames)?));
         Ok(self.entries.len() as u32 - 1)
     }
@@ -69,18 +66,17 @@ impl TextureList {
             Entry::Ready(texture) => Ok(texture),
             Entry::Files(names) => {
                 let frames = names.iter().zip(&mut decoded);
-                let found: Vec<_> =
-                    frames.map(|(name, found)| report.texture(name, found)).collect();
-                if found.iter().all(Option::is_some) {
-                    count_stretching(files, found.iter().flatten().map(|frame| &frame.image))?;
-                    return images::texture_of_files(found.into_iter().flatten().collect());
+                let (frames, sources): (Vec<_>, Vec<_>) = frames
+                    .map(|(name, found)| match report.texture(name, found) {
+                        Some(frame) => (frame.image, Some(frame.file)),
+                        None => (placeholder(), None),
+                    })
+                    .unzip();
+                count_stretching(files, &frames)?;
+                match sources.into_iter().collect() {
+                    Some(sources) => images::texture_of_files(frames, sources),
+                    None => images::texture(frames),
                 }
-                let frames: Vec<_> = found
-                    .into_iter()
-                    .map(|frame| frame.map_or_else(placeholder, |frame| frame.image))
-                    .collect();
-                count_stretching(files, frames.iter())?;
-                images::texture(frames)
             }
         });
         finished.collect()

@@ -456,3 +456,13 @@ fn damaged_or_later_level_files_are_refused_by_cause() {
         assert!(open_level_file(&bytes).unwrap_err().contains(cause), "{cause}");
     }
 }
+
+#[test]
+fn a_damaged_texture_is_named_once_with_its_cause() {
+    let map = room("", "");
+    let files = [("a.map", map.as_bytes()), ("wall.png", b"\x89PNG\r\n\x1a\n")];
+    let report = load_from_memory("a.map", &files, &Default::default()).unwrap().report;
+    let about_it: Vec<_> = report.warnings.iter().filter(|text| text.contains("wall")).collect();
+    assert!(matches!(about_it[..], [only] if only.contains("cannot be read")), "{about_it:?}");
+    assert_eq!(report.missing_textures, ["wall"]);
+}

@@ -74,7 +74,9 @@ impl<'a> Looks<'a> {
                     number.map_or("without a source".into(), |number| format!("image {number}"))
                 }),
                 found.and_then(|image| {
-                    image.map(|image| images::texture_of_files(vec![image])).transpose()
+                    image
+                        .map(|image| images::texture_of_files(vec![image.image], vec![image.file]))
+                        .transpose()
                 }),
             )
         });
