@@ -43,16 +43,7 @@ fn shade(s: Surface, front: bool) -> Stack {
     stack.kept = mix(vec3f(1.0), stack.kept, opacity);
 #endif
 #if FOG_VOLUME
-    stack = through_fog(stack, first_fog(s, 0u), s.relative);
-#endif
-#if SECOND_FOG_VOLUME
-    stack = through_fog(stack, first_fog(s, 1u), s.relative);
-#endif
-#if THIRD_FOG_VOLUME
-    stack = through_fog(stack, first_fog(s, 2u), s.relative);
-#endif
-#if FOURTH_FOG_VOLUME
-    stack = through_fog(stack, first_fog(s, 3u), s.relative);
+    stack = through_first_fog(stack, s);
 #endif
 #if MORE_FOG_VOLUMES
     for (var i = 4u; i < frame.fog_volumes; i++) {

@@ -6,7 +6,7 @@
 //! - `fn deformed(corner: Corner) -> Corner`, which calls the functions of `deform.wgsl`;
 //! - `fn framed(layers: vec2u, frame: u32) -> vec2u`, which picks the frames of animated textures;
 //! - `fn carrying(s: Surface) -> Surface`, which fills the members that it puts at [`CARRIED`];
-//! - `fn first_fog(s: Surface, place: u32) -> FogVolume`, which may be among those;
+//! - `fn through_first_fog(clear: Stack, s: Surface) -> Stack`, for up to four volumes;
 //! - `fn cut_holes(s: Surface)`, which discards what the first stage does;
 //! - `fn stack_stages(s: Surface, front: bool) -> Stack`, which calls those of `stage.wgsl`.
 //!

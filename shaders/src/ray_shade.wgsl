@@ -12,8 +12,15 @@ var<private> hit: vec4u;
 fn deformed(corner: Corner) -> Corner { return corner; }
 fn framed(layers: vec2u, offset: u32) -> vec2u { return layers; }
 fn carrying(s: Surface) -> Surface { return s; }
-fn first_fog(s: Surface, place: u32) -> FogVolume { return frame.first_fog[place]; }
 fn cut_holes(s: Surface) {}
+
+fn through_first_fog(clear: Stack, s: Surface) -> Stack {
+    var stack = clear;
+    for (var i = 0u; i < min(frame.fog_volumes, 4u); i++) {
+        stack = through_fog(stack, frame.first_fog[i], s.relative);
+    }
+    return stack;
+}
 
 fn stack_stages(s: Surface, front: bool) -> Stack {
 #if SHOW_LIGHT

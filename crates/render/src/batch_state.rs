@@ -23,11 +23,20 @@ struct StageState {
     padding: Vec3,
 }
 
+/// For a box or panorama, whose mip level is the same all over a picture.
+pub(crate) fn texels_a_radian(stage: &Stage, groups: &[TextureGroup]) -> Option<f32> {
+    let width = groups[stage.source.index()?].width as f32;
+    match stage.coords {
+        Coords::Box => Some(width / 2.0),
+        Coords::Panorama => Some(width / std::f32::consts::TAU),
+        _ => None,
+    }
+}
+
 impl StageState {
     fn new(stage: &Stage, groups: &[TextureGroup], time: f64) -> Self {
         let frames = frames_to_cycle(stage, groups);
         let state = stage.at(time, frames);
-        let width = stage.source.index().map_or(1.0, |group| groups[group].width as f32);
         Self {
             transform: state.transform.matrix2.to_cols_array().into(),
             sway: state.sway.to_cols_array().into(),
@@ -38,9 +47,7 @@ impl StageState {
             projection: match stage.coords {
                 Coords::Projected(vectors) => vectors.map(|vector| vector.extend(0.0)),
                 Coords::Clouds { height } => [Vec4::splat(height); 2],
-                Coords::Box => [Vec4::splat(width / 2.0); 2],
-                Coords::Panorama => [Vec4::splat(width / std::f32::consts::TAU); 2],
-                _ => [Vec4::ZERO; 2],
+                _ => [Vec4::splat(texels_a_radian(stage, groups).unwrap_or(0.0)); 2],
             },
             fade: match stage.fade {
                 Some(Fade::Distance(metres) | Fade::Light(metres)) => Vec3::splat(metres),

@@ -2,6 +2,7 @@
 
 use crate::features::Features;
 use crate::gpu_model::{GpuModel, batch_states};
+use crate::parting::Parting;
 use crate::pipelines::{Formats, Output, PipelineKey, ShapeId};
 use crate::renderer::Job;
 use crate::{Error, FrameStats, Renderer};
@@ -53,6 +54,35 @@ impl Plan {
     pub fn add_lens(&mut self, lens: crate::uniforms::Lens) -> u32 {
         self.lenses.push(lens);
         ((self.lenses.len() - 1) * size_of_val(&lens)) as u32
+    }
+
+    /// Whether a draw's indices are in the index stream rather than its model, and their stretch.
+    fn indices(
+        &mut self,
+        lists: &DrawLists,
+        (model, draw): (&Model, &Draw),
+        parting: Option<Parting>,
+    ) -> Result<(bool, Range<u32>), Error> {
+        fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> Result<&'a [T], Error> {
+            all.get(range.start as usize..range.end as usize).ok_or(Error::StaleLists)
+        }
+        let faces = match draw.source {
+            DrawSource::Level => part(&lists.faces, &draw.triangles)?,
+            _ if parting.is_some() => std::slice::from_ref(&draw.triangles),
+            _ => {
+                return part(model.indices(), &draw.triangles)
+                    .map(|_| (false, draw.triangles.clone()));
+            }
+        };
+        let start = self.index_stream.len() as u32;
+        for face in faces {
+            let indices = part(model.indices(), face)?;
+            match parting {
+                Some(parting) => self.index_stream.extend(parting.kept(model, indices)),
+                None => self.index_stream.extend_from_slice(indices),
+            }
+        }
+        Ok((true, start..self.index_stream.len() as u32))
     }
 
     /// Empties it and keeps its memory.
@@ -169,35 +199,20 @@ impl Renderer {
                 );
             }
 
-            let (streamed, stream) =
-                (draw.source == DrawSource::Level, &mut self.plan.index_stream);
-            let of_model = |range: &Range<u32>| {
-                model
-                    .indices()
-                    .get(range.start as usize..range.end as usize)
-                    .ok_or(Error::StaleLists)
-            };
-            let mut indices = draw.triangles.clone();
-            if streamed {
-                let (faces, start) = (
-                    lists.faces.get(indices.start as usize..indices.end as usize),
-                    stream.len() as u32,
-                );
-                for face in faces.ok_or(Error::StaleLists)? {
-                    stream.extend_from_slice(of_model(face)?);
-                }
-                indices = start..stream.len() as u32;
-            } else {
-                of_model(&indices)?;
-            }
-            for mut pipeline in keys(draw, (batch, look.shape), purpose, formats) {
+            let parted = Parting::of(scene, lists, draw, batch).filter(|_| self.driver.is_software);
+            let (streamed, indices) = self.plan.indices(lists, (model, draw), parted)?;
+            let sides = if parted.is_some() { Sides::All } else { draw.sides };
+            for mut pipeline in
+                keys(&Draw { sides, ..draw.clone() }, (batch, look.shape), purpose, formats)
+            {
                 if sky.is_some() {
                     pipeline.features |= Features::BORROWED_SKY;
                     pipeline.culled.take_if(|_| is_double_sided);
                 }
                 let command = Command {
                     model: uploaded.clone(),
-                    batch: (pipeline.shape != ShapeId::PLAIN).then(|| look.bind_group.clone()),
+                    batch: (pipeline.shape != ShapeId::PLAIN)
+                        .then(|| look.bind_group(&lists.lens).clone()),
                     pipeline,
                     mirror: draw.mirror.filter(|_| pipeline.features.contains(Features::MIRROR)),
                     streamed,

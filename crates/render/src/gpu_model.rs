@@ -1,13 +1,15 @@
 //! A model's buffers and bind groups, uploaded once.
 
-use crate::batch_state::{BatchState, displayed};
+use crate::batch_state::{BatchState, displayed, texels_a_radian};
 use crate::layouts::{bind_group, stretch};
 use crate::pipelines::ShapeId;
 use crate::shader::is_paired;
 use crate::textures::Layout;
 use crate::{Error, Renderer};
-use embrasure_scene::{ColorSpace, Coords, Material, Model, Sampling, Source, Vertex};
+use embrasure_scene::{ColorSpace, Coords, Lens, Material, Model, Sampling, Source, Vertex};
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use wgpu::util::DeviceExt;
@@ -16,7 +18,18 @@ use wgpu::{BindingResource, BufferUsages};
 #[derive(Debug)]
 pub(crate) struct GpuBatch {
     pub shape: ShapeId,
-    pub bind_group: wgpu::BindGroup,
+    bind_group: wgpu::BindGroup,
+    /// The same with only the finest level of its boxes and panoramas, and the most texels that those
+    /// have in a radian. A software driver samples one level in 1.8 ms at 1280x720, and picks among
+    /// several in 4.7.
+    finest: Option<(wgpu::BindGroup, f32)>,
+}
+
+impl GpuBatch {
+    pub fn bind_group(&self, lens: &Lens) -> &wgpu::BindGroup {
+        let finest = self.finest.as_ref().filter(|(_, texels)| texels * lens.pixel_size() <= 1.0);
+        finest.map_or(&self.bind_group, |(group, _)| group)
+    }
 }
 
 #[derive(Debug)]
@@ -74,6 +87,8 @@ impl Renderer {
         let groups = model.texture_groups();
         let may_pair =
             self.driver.is_software && self.quality.anisotropy == 1 && space == ColorSpace::Gamma;
+        // OpenGL keeps the range of levels in the texture, not in a view.
+        let has_finest = self.driver.is_software && !self.driver.is_opengl;
         let lightmap = (
             textures.lightmap(model)?,
             // It has one level. Limiting the sampler to that only slows a software driver.
@@ -86,8 +101,10 @@ impl Renderer {
             BufferUsages::UNIFORM | BufferUsages::COPY_DST,
         )?;
 
+        let mut arrays = FxHashMap::default();
         let batches = model.batches().iter().enumerate().map(|(number, batch)| {
-            let mut maps = Vec::new();
+            let (mut maps, mut finest) = (vec![lightmap.clone()], vec![lightmap.clone()]);
+            let mut densest: Option<f32> = None;
             for stage in &batch.material.stages {
                 let Source::Texture { index, sampling, .. } = stage.source else { continue };
                 let sampling =
@@ -97,20 +114,37 @@ impl Renderer {
                 } else {
                     Layout::Levels(space)
                 };
-                let array = textures.array(model, &groups[index as usize], layout)?;
-                maps.push((array, textures.sampler(sampling, self.quality.anisotropy)));
+                let mut array = match arrays.entry((index, layout)) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(textures.array(model, &groups[index as usize], layout)?)
+                    }
+                }
+                .clone();
+                let sampler = textures.sampler(sampling, self.quality.anisotropy);
+                maps.push((array.clone(), sampler.clone()));
+                if let Some(texels) = texels_a_radian(stage, groups).filter(|_| has_finest) {
+                    (array, densest) =
+                        (finest_level(&array), Some(texels.max(densest.unwrap_or(0.0))));
+                }
+                finest.push((array, sampler));
             }
-            let pairs = [&lightmap].into_iter().chain(&maps).flat_map(|(view, sampler)| {
-                [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
-            });
-            let state = stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
+            let bound = |maps: &[(wgpu::TextureView, wgpu::Sampler)]| {
+                let pairs = maps.iter().flat_map(|(view, sampler)| {
+                    [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+                });
+                let state =
+                    stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
+                bind_group(
+                    device,
+                    &self.layouts.batches[maps.len() - 1],
+                    [state].into_iter().chain(pairs),
+                )
+            };
             Ok(GpuBatch {
                 shape: self.pipelines.shape_of(batch, groups, may_pair),
-                bind_group: bind_group(
-                    device,
-                    &self.layouts.batches[maps.len()],
-                    [state].into_iter().chain(pairs),
-                ),
+                bind_group: bound(&maps),
+                finest: densest.map(|texels| (bound(&finest), texels)),
             })
         });
         let influences = Some(model.influences()).filter(|all| !all.is_empty());
@@ -126,6 +160,14 @@ impl Renderer {
             time: model.materials().iter().any(Material::is_animated).then(AtomicU64::default),
         })
     }
+}
+
+fn finest_level(array: &wgpu::TextureView) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2Array),
+        mip_level_count: Some(1),
+        ..Default::default()
+    })
 }
 
 /// The model's vertices, with their colours in the scene's space.

@@ -12,6 +12,7 @@ mod gpu_model;
 mod layouts;
 mod mipmaps;
 mod objects;
+mod parting;
 mod picture;
 mod pipelines;
 mod probes;

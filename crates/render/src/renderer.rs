@@ -43,6 +43,14 @@ pub(crate) struct Driver {
     pub is_opengl: bool,
 }
 
+impl Driver {
+    /// The layers to ask for, so that an array of `wanted` is one. OpenGL takes one layer for a plain
+    /// texture, and a multiple of six for cube maps.
+    pub fn array_layers(self, wanted: u32) -> u32 {
+        wanted + u32::from(self.is_opengl && (wanted == 1 || wanted.is_multiple_of(6)))
+    }
+}
+
 /// What is kept on the GPU for one scene.
 pub(crate) struct Kept {
     pub records: Records,
@@ -95,14 +103,13 @@ impl Renderer {
 
     /// A renderer on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let (has_floats, mut textures) = (
-            device.features().contains(wgpu::Features::DEPTH32FLOAT_STENCIL8),
-            Textures::new(device, queue),
-        );
+        let has_floats = device.features().contains(wgpu::Features::DEPTH32FLOAT_STENCIL8);
         let (adapter, layouts) = (device.adapter_info(), Layouts::new(device));
         let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
+        let driver = Driver { is_software, is_opengl: adapter.backend == wgpu::Backend::Gl };
+        let mut textures = Textures::new(device, queue, driver);
         Self {
-            driver: Driver { is_software, is_opengl: adapter.backend == wgpu::Backend::Gl },
+            driver,
             device: device.clone(),
             queue: queue.clone(),
             quality: if is_software { Quality::PLAIN } else { Quality::SMOOTH },
@@ -122,7 +129,7 @@ impl Renderer {
             scatter: Scatter::default(),
             plan: Plan::default(),
             attachments: Attachments::new(device),
-            shadow_maps: ShadowMaps::new(device),
+            shadow_maps: ShadowMaps::new(device, driver),
             fragment_lists: FragmentLists::new(device),
             ray_caster: RayCaster::default(),
             timer: Timer::default(),
@@ -207,7 +214,7 @@ impl Renderer {
         )?;
         self.queue.submit([encoder.finish()]);
         // Planning has marked maps as drawn.
-        self.shadow_maps = ShadowMaps::new(&self.device);
+        self.shadow_maps = ShadowMaps::new(&self.device, self.driver);
         self.pipelines.ensure_later(keys.into_iter());
         Ok(())
     }
@@ -262,7 +269,7 @@ impl Renderer {
             self.scenes.insert(scene.identity(), job.kept);
         } else {
             // The host may well drop the encoder, and with it what was to be uploaded or cached.
-            self.shadow_maps = ShadowMaps::new(&self.device);
+            self.shadow_maps = ShadowMaps::new(&self.device, self.driver);
             self.models.retain(|_, model| model.time.is_none());
         }
         result.map(|()| FrameStats {

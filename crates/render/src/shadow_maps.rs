@@ -3,7 +3,7 @@
 use crate::attachments::{DEPTH_FORMAT, depth, drawable, one_image, set_viewport, viewed_as};
 use crate::commands::{Purpose, anywhere};
 use crate::pipelines::Formats;
-use crate::renderer::Job;
+use crate::renderer::{Driver, Job};
 use crate::{Error, Renderer, uniforms};
 use embrasure_scene::{DrawLists, LightId, Rect, ShadowTile, Technique};
 use std::ops::Range;
@@ -47,23 +47,26 @@ pub(crate) struct MapPlan {
     pub stale: Vec<Stale>,
 }
 
-fn pages_texture(device: &wgpu::Device, size: u32, count: usize) -> wgpu::TextureView {
-    // The GL backend takes one layer for a plain texture.
-    let least = 1 + usize::from(device.adapter_info().backend == wgpu::Backend::Gl);
-    let texture =
-        drawable(device, [size * 3, size * 2, count.max(least) as u32], DEPTH_FORMAT, (1, 1));
+fn pages_texture(
+    device: &wgpu::Device,
+    driver: Driver,
+    size: u32,
+    count: usize,
+) -> wgpu::TextureView {
+    let size = [size * 3, size * 2, driver.array_layers(count as u32)];
+    let texture = drawable(device, size, DEPTH_FORMAT, (1, 1));
     viewed_as(&texture, wgpu::TextureViewDimension::D2Array)
 }
 
 impl ShadowMaps {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, driver: Driver) -> Self {
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        Self { view: pages_texture(device, 1, 0), sampler, pages: Vec::new(), now: (0, 0) }
+        Self { view: pages_texture(device, driver, 1, 1), sampler, pages: Vec::new(), now: (0, 0) }
     }
 
     pub fn next_frame(&mut self) {
@@ -121,7 +124,7 @@ impl Renderer {
             && (texture.width() != size * 3
                 || (texture.depth_or_array_layers() as usize) < maps.pages.len())
         {
-            maps.view = pages_texture(&self.device, size, maps.pages.len());
+            maps.view = pages_texture(&self.device, self.driver, size, maps.pages.len());
             maps.pages.iter_mut().for_each(|page| page.maps.clear());
         }
         for (tile, &page) in lists.tiles.iter().zip(&plan.pages) {

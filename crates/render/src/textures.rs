@@ -1,5 +1,6 @@
 //! Texture arrays and samplers, shared by the models that have the same ones.
 
+use crate::renderer::Driver;
 use crate::{Error, mipmaps};
 use embrasure_scene::{ColorSpace, Identity, Model, Sampling, TextureGroup, Wrap};
 use rayon::prelude::*;
@@ -22,6 +23,7 @@ pub(crate) enum Layout {
 pub(crate) struct Textures {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    driver: Driver,
     arrays: FxHashMap<(Vec<Identity>, Layout), wgpu::TextureView>,
     samplers: FxHashMap<(Sampling, u16), wgpu::Sampler>,
     staged: usize,
@@ -30,10 +32,11 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, driver: Driver) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
+            driver,
             arrays: Default::default(),
             samplers: Default::default(),
             staged: 0,
@@ -163,11 +166,8 @@ impl Textures {
         group: &TextureGroup,
         layout: Layout,
     ) -> Result<wgpu::TextureView, Error> {
-        let count = group.textures.len() as u32 * group.frames;
-        // The GL backend takes one layer for a plain texture, and a multiple of six for cube maps.
-        let ambiguous = count == 1 || count.is_multiple_of(6);
-        let spare = ambiguous && self.device.adapter_info().backend == wgpu::Backend::Gl;
-        let depth_or_array_layers = count + u32::from(spare);
+        let depth_or_array_layers =
+            self.driver.array_layers(group.textures.len() as u32 * group.frames);
         let ([width, height], levels, space) = match layout {
             Layout::Levels(space) => {
                 ([group.width, group.height], group.width.max(group.height).ilog2() + 1, space)

@@ -64,6 +64,55 @@ fn a_texture_that_was_uploaded_is_remade_when_it_is_asked_for_again() {
     assert!(lean == texture() && lean.frames().eq([&noise()[..]]) && remade.load(Relaxed) == 1);
 }
 
+fn picture_of(scene: &Scene, lists: &DrawLists) -> image::RgbaImage {
+    let draw = |Canvas { renderer, encoder, target, .. }: &mut Canvas| {
+        Ok::<_, GpuError>(renderer.render(encoder, scene, lists, target)?)
+    };
+    headless().capture(scene, lists.lens.size, draw).unwrap().0
+}
+
+#[test]
+fn the_halves_of_a_glass_ball_blend_as_sorted_pixels_do() {
+    let mut ball = shapes::sphere(1.0, 8);
+    for vertex in &mut ball.vertices {
+        vertex.color = (vertex.normal * 0.5 + 0.5).extend(0.6).into();
+    }
+    let [vertex_color, vertex_alpha] = [VertexTint::Multiply; 2];
+    let stage = Stage { vertex_color, vertex_alpha, ..Stage::new(Source::White, Blend::ALPHA) };
+    let glass = Material { double_sided: true, ..Material::from_stages([stage]) };
+    let model = Model::single(ball, glass).unwrap();
+    for (direction, flip) in sphere_directions(6).zip([1.0, -1.0].into_iter().cycle()) {
+        let transform = glam::Affine3A::from_scale_rotation_translation(
+            Vec3::new(flip, 1.5, 0.7),
+            glam::Quat::from_rotation_y(2.0),
+            Vec3::X * 9.0,
+        );
+        let mut scene = Scene::default();
+        scene.add_object(Object { transform, ..Object::new(&model) });
+        let camera = Camera::looking_at(Vec3::X * 9.0 + direction * 2.5, Vec3::X * 9.0);
+        let mut lists = View::new(camera).cull(&scene, [64; 2]).clone();
+        assert!(lists.tangles.is_empty() && lists.transparent.len() == 2);
+        let halves = picture_of(&scene, &lists);
+        lists.tangles.push(Rect::of_size([64; 2]));
+        assert!(Difference::exact(&halves, &picture_of(&scene, &lists), 3).share < 0.002);
+    }
+}
+
+#[test]
+fn a_sky_keeps_its_mip_levels_until_it_is_magnified() {
+    let checks =
+        (0..64 * 64 * 6).map(|n: u32| if (n + n / 64) % 2 == 0 { [0; 4] } else { [255; 4] });
+    let mut scene = Scene::default();
+    scene.environment.sky =
+        Some(Sky::cube(Texture::new(64, 64, checks.collect()).unwrap()).unwrap());
+    let contrast = |side| {
+        let picture = shot_of(&scene, Camera::default(), side, |_| {});
+        let reds = || picture.pixels().map(|pixel| pixel[0]);
+        reds().max().unwrap() - reds().min().unwrap()
+    };
+    assert!(contrast(21) <= 2 && contrast(192) > 240, "{} {}", contrast(21), contrast(192));
+}
+
 #[test]
 fn faces_are_spared_fog_only_where_none_is_in_the_way() {
     let map = embrasure_samples::map::room("", "");
@@ -82,15 +131,9 @@ fn faces_are_spared_fog_only_where_none_is_in_the_way() {
             .filter(|draw| draw.touches.misses_fog && !lists.fog_volumes.is_empty())
             .count();
         let [quick, thorough] = [(); 2].map(|()| {
-            let drawn = headless().capture(
-                &scene,
-                [32; 2],
-                |Canvas { renderer, encoder, target, .. }| {
-                    Ok::<_, GpuError>(renderer.render(encoder, &scene, &lists, target)?)
-                },
-            );
+            let picture = picture_of(&scene, &lists);
             lists.solid.iter_mut().for_each(|draw| draw.touches.misses_fog = false);
-            drawn.unwrap().0
+            picture
         });
         assert!(Difference::exact(&quick, &thorough, 1).pixels.is_empty());
     }

@@ -51,7 +51,7 @@ impl Carried {
                 ["high", "color"].map(|field| all.constant("vec3f", format!("{own}.{field}")));
             _ = writeln!(
                 fog,
-                "if place == {place}u {{ return FogVolume({low}.xyz, {low}.w, {high}, {color}); }}"
+                "stack = through_fog(stack, FogVolume({low}.xyz, {low}.w, {high}, {color}), s.relative);"
             );
         }
         let mut free =
@@ -71,7 +71,7 @@ impl Carried {
         }
         let functions = format!(
             "{readers}fn carrying(plain: Surface) -> Surface {{\nvar s = plain;\n{filling}return s;\n}}\n\
-             fn first_fog(s: Surface, place: u32) -> FogVolume {{\n{fog}return FogVolume();\n}}\n"
+             fn through_first_fog(clear: Stack, s: Surface) -> Stack {{\nvar stack = clear;\n{fog}return stack;\n}}\n"
         );
         (members, functions)
     }

@@ -2,7 +2,7 @@
 
 use super::{Culling, View, ViewOptions};
 use crate::{
-    Camera, Compositing, Draw, DrawLists, DrawSource, FogVolume, Level, LightKind, Material,
+    Camera, Compositing, Draw, DrawLists, DrawSource, FogVolume, Lens, Level, LightKind, Material,
     Mirror, Rect, Scene, Touches,
 };
 use std::collections::HashSet;
@@ -48,6 +48,13 @@ impl Scene {
         };
         untinted.transparent.retain(is_over);
         all.push(untinted);
+        // A sky is sampled more cheaply once it is magnified.
+        let lens = Lens::new(&Camera { fov: 1e-3, ..camera }, SIZE);
+        let skies = all.iter().map(|lists| {
+            let (solid, transparent, tangles, mirrors) = Default::default();
+            DrawLists { lens, solid, transparent, tangles, mirrors, ..lists.clone() }
+        });
+        all.extend(skies.collect::<Vec<_>>());
 
         let has_lamps = self.lights().any(|(_, light)| light.kind != LightKind::Sun);
         let starts = self
