@@ -16,8 +16,10 @@ use std::rc::Rc;
 
 /// The most numbers that are unpacked or copied, however often a file names the same bytes.
 const MOST_NUMBERS: usize = MOST_VERTICES * 16;
-/// A small file may unpack to only a sixteenth of that, and this many more for each of its bytes.
-const NUMBERS_A_BYTE: usize = 1024;
+/// For each of its bytes. Instancing, shared vertices and sparse morph targets stay well below it.
+const NUMBERS_A_BYTE: usize = 256;
+/// What even the smallest file may unpack to.
+const FREE_NUMBERS: usize = 1 << 18;
 
 /// The elements of an accessor.
 #[derive(Debug)]
@@ -102,7 +104,7 @@ pub(super) fn import(
         }
     }
     let backed = (bytes.len() + total as usize).saturating_mul(NUMBERS_A_BYTE);
-    let limit = backed.saturating_add(MOST_NUMBERS / 16).min(MOST_NUMBERS);
+    let limit = backed.saturating_add(FREE_NUMBERS).min(MOST_NUMBERS);
     let mut reader = Reader {
         document: &document,
         buffers: &buffers,

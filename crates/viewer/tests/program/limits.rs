@@ -201,7 +201,9 @@ fn small_files_that_multiply_their_work() {
             ([json!({ "primitives": primitives })], vec![json!({ "mesh": 0 }); nodes]);
         json!({ "asset": { "version": "2.0" }, "accessors": [accessor], "meshes": meshes, "nodes": nodes }).to_string()
     };
-    refused("a.gltf", gltf(30_000, 100, 1), "the limit for its size");
+    for (corners, primitives) in [(45_000, 1), (3000, 1000)] {
+        refused("a.gltf", gltf(corners, primitives, 1), "the limit for its size");
+    }
     refused("a.gltf", gltf(3, 2048, 2049), "limit of 4194304");
     refused("a.gltf", gltf(3 << 15, 1, (1 << 16) + 1), "limit of 2147483648");
 }
