@@ -125,7 +125,7 @@ impl Tree {
         let region = self.region(link);
         self.set_bounds(
             link.leaf,
-            region.union(bounds.grown(region.half_size().max_element().max(0.0) / 8.0)),
+            region.union(bounds.grown(region.half_size().max_element().max(0.0) / 3.0)),
         );
     }
 
