@@ -78,7 +78,7 @@ impl Plan {
         for face in faces {
             let indices = part(model.indices(), face)?;
             match parting {
-                Some(parting) => self.index_stream.extend(parting.kept(model, indices)),
+                Some(parting) => parting.keep(model, indices, &mut self.index_stream),
                 None => self.index_stream.extend_from_slice(indices),
             }
         }

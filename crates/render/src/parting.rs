@@ -2,12 +2,12 @@
 //! one draw, and a software driver shades its vertices once instead of twice.
 
 use embrasure_scene::{Batch, Draw, DrawLists, Model, Scene, Sides};
-use glam::Vec3;
+use glam::Vec3A;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parting {
     /// In the model's space.
-    eye: Vec3,
+    eye: Vec3A,
     keeps_fronts: bool,
 }
 
@@ -20,20 +20,22 @@ impl Parting {
         {
             return None;
         }
-        let mut eye = lists.lens.eye;
+        let mut eye = Vec3A::from(lists.lens.eye);
         if let Some(slot) = lists.instances.get(draw.instances.start as usize)?.slot() {
-            eye = scene.object_in_slot(slot)?.1.transform.inverse().transform_point3(eye);
+            eye = scene.object_in_slot(slot)?.1.transform.inverse().transform_point3a(eye);
         }
         eye.is_finite().then_some(Self { eye, keeps_fronts: draw.sides == Sides::Fronts })
     }
 
-    /// The indices of the triangles that show that side.
-    pub fn kept<'a>(self, model: &'a Model, indices: &'a [u32]) -> impl Iterator<Item = &'a u32> {
-        let (vertices, triangles) = (model.vertices(), indices.as_chunks::<3>().0.iter());
-        let is_kept = move |triangle: &&[u32; 3]| {
-            let [a, b, c] = triangle.map(|index| vertices[index as usize].position);
-            ((b - a).cross(c - a).dot(self.eye - a) > 0.0) == self.keeps_fronts
-        };
-        triangles.filter(is_kept).flatten()
+    /// Adds the indices of the triangles that show that side.
+    pub fn keep(self, model: &Model, indices: &[u32], kept: &mut Vec<u32>) {
+        let vertices = model.vertices();
+        let from_eye = |index: u32| Vec3A::from(vertices[index as usize].position) - self.eye;
+        for triangle @ &[a, b, c] in indices.as_chunks().0 {
+            let [a, b, c] = [from_eye(a), from_eye(b), from_eye(c)];
+            if ((b - a).cross(c - a).dot(a) < 0.0) == self.keeps_fronts {
+                kept.extend_from_slice(triangle);
+            }
+        }
     }
 }
