@@ -204,3 +204,20 @@ fn ten_thousand_sprites_take_one_draw_and_shrink_with_distance() {
     let stats = headless().shot_with_stats(&scene, &mut view, [SIDE; 2]).unwrap().1;
     assert_eq!((stats.draw_calls, view.lists().stats.objects_drawn), (1, 10_000));
 }
+
+#[test]
+fn panes_that_both_tint_and_add_do_so_one_after_the_other() {
+    let stage = |level, blend| Stage {
+        color: Vec3::splat(level).extend(1.0),
+        ..Stage::new(Source::White, blend)
+    };
+    let material = Material::from_stages([stage(0.5, Blend::MULTIPLY), stage(0.2, Blend::ADD)]);
+    let pane = Model::single(shapes::rectangle(Vec3::X, Vec3::Y), material).unwrap();
+    let mut scene = gamma_scene();
+    scene.environment.background = Vec4::W;
+    for depth in [2.0, 3.0] {
+        scene.add_object(Object::new(&pane).at(Vec3::NEG_Z * depth));
+    }
+    let picture = shot_of(&scene, Camera::default(), SIDE, |_| {});
+    crate::assert_pixel(&picture, [SIDE / 2; 2], [255.0 * (0.2 * 0.5 + 0.2); 3]);
+}

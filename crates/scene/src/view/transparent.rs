@@ -271,8 +271,18 @@ impl Order {
             _ => &[Sides::All],
         };
         for &sides in order {
-            Draw { sides, ..draw.clone() }.append_to(&mut lists.transparent);
-            if let Some(Item { rect, .. }) = self.items.get(item) {
+            let (draw, rect) =
+                (Draw { sides, ..draw.clone() }, self.items.get(item).map(|item| item.rect));
+            let overlap = rect
+                .zip(lists.transparent_rects.last())
+                .and_then(|(own, last)| own.intersection(*last));
+            // Such a draw tints with all of its faces before it adds any.
+            if material.compositing() == Compositing::TintAndAdd && overlap.is_some() {
+                lists.transparent.push(draw);
+            } else {
+                draw.append_to(&mut lists.transparent);
+            }
+            if let Some(rect) = &rect {
                 lists.transparent_rects.resize(lists.transparent.len(), *rect);
                 lists
                     .transparent_rects
