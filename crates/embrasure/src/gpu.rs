@@ -9,7 +9,7 @@ pub enum GpuError {
     /// The machine has no usable driver.
     #[error(
         "no graphics adapter was found; install a Vulkan, Metal, DirectX 12 or OpenGL driver \
-         (Debian's mesa-vulkan-drivers works without a GPU)"
+         (Debian's mesa-vulkan-drivers works without a GPU), or check WGPU_BACKEND"
     )]
     NoAdapter(#[from] wgpu::RequestAdapterError),
     /// The adapter would not give a device.

@@ -1,6 +1,7 @@
 //! Saving pictures, and comparing them as the eye would.
 
-use image::{ImageFormat, Rgba, RgbaImage, imageops};
+use image::buffer::ConvertBuffer;
+use image::{ImageFormat, RgbImage, Rgba, RgbaImage, imageops};
 use std::path::{Path, PathBuf};
 
 /// Why a picture was not saved or did not pass.
@@ -30,13 +31,21 @@ pub enum Error {
     },
 }
 
-/// Writes a PNG. A file that is already there stays whole if that fails.
+/// Writes a PNG, unless the name ends in `.jpg`, `.tga` or `.bmp`. A file that is already there stays whole if that fails.
 pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let write = || -> image::ImageResult<()> {
-        let mut png = std::io::Cursor::new(Vec::new());
-        picture.write_to(&mut png, ImageFormat::Png)?;
-        Ok(embrasure_formats::write_file(path, png.get_ref())?)
+        let mut file = std::io::Cursor::new(Vec::new());
+        match ImageFormat::from_path(path) {
+            Ok(ImageFormat::Jpeg) => {
+                RgbImage::write_to(&picture.convert(), &mut file, ImageFormat::Jpeg)?
+            }
+            Ok(format @ (ImageFormat::Tga | ImageFormat::Bmp)) => {
+                picture.write_to(&mut file, format)?
+            }
+            _ => picture.write_to(&mut file, ImageFormat::Png)?,
+        }
+        Ok(embrasure_formats::write_file(path, file.get_ref())?)
     };
     write().map_err(|cause| Error::File(path.to_owned(), cause))
 }

@@ -68,8 +68,8 @@ impl Archive {
                 entries.iter().map(|entry| (terminated(&entry.name), entry.span)).unzip();
             (names, Reader::Pak(file, spans))
         } else {
-            let zip =
-                zip::ZipArchive::new(BufReader::new(file)).map_err(|cause| error!("{cause}"))?;
+            let zip = zip::ZipArchive::new(BufReader::new(file))
+                .map_err(|cause| error!("it is no archive, or is cut short: {cause}"))?;
             (zip.file_names_raw().map(terminated).collect(), Reader::Zip(zip))
         };
         let names: Vec<String> = names.iter().map(|name| normalized(name)).collect();

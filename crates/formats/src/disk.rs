@@ -36,7 +36,9 @@ pub(crate) fn read_file_within(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Replaces a file in one step, so that it is either whole or as it was. A device or pipe is only
 /// written to.
 pub fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+    // The system says why a folder's name cannot be written to.
+    let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    if names_folder || path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return std::fs::write(path, bytes);
     }
     let mut file = atomic_write_file::AtomicWriteFile::open(path)?;

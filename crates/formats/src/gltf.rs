@@ -6,6 +6,7 @@ mod document;
 pub use document::*;
 
 use crate::{Result, error};
+use serde_json::Value;
 
 /// The extensions that a file may require. Those of materials only refine a look.
 const UNDERSTOOD: [&str; 6] = [
@@ -44,6 +45,22 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((json, binary.filter(|(kind, _)| kind == b"BIN\0").map(|(_, bytes)| bytes)))
 }
 
+/// The specification lets an integer be written `36.0` or `3.6e1`, which serde takes for a float.
+fn with_integers(json: &str) -> Option<Document> {
+    let mut root: Value = serde_json::from_str(json).ok()?;
+    let mut pending = vec![&mut root];
+    while let Some(value) = pending.pop() {
+        let is_whole = |number: &f64| f64::from(*number as u32) == *number;
+        match (value.as_f64().filter(is_whole), value) {
+            (Some(whole), value) => *value = (whole as u32).into(),
+            (_, Value::Array(items)) => pending.extend(items),
+            (_, Value::Object(fields)) => pending.extend(fields.values_mut()),
+            _ => {}
+        }
+    }
+    serde_json::from_value(root).ok()
+}
+
 impl Document {
     /// The document, and the buffer that a GLB container brings along. Indices are checked where they
     /// are followed, with [`item`].
@@ -69,6 +86,8 @@ impl Document {
         {
             return Err(error!("it requires the extension {name:?}, which is not supported"));
         }
-        Ok((serde_json::from_str(json).map_err(unreadable)?, binary))
+        // Only the first attempt knows line numbers.
+        let document = serde_json::from_str(json).or_else(|cause| with_integers(json).ok_or(cause));
+        Ok((document.map_err(unreadable)?, binary))
     }
 }

@@ -1,6 +1,6 @@
 //! Wavefront OBJ geometry and MTL materials.
 
-use crate::{Result, error};
+use crate::{Error, Result, error};
 use glam::{Vec2, Vec3};
 
 /// A corner of a polygon or line: places in the lists of an [`Obj`].
@@ -57,31 +57,59 @@ pub struct Obj {
     pub libraries: Vec<String>,
 }
 
-/// Calls `read` with each statement's keyword, in lower case, and the rest of it.
-fn statements(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+/// A `#` after a space starts a comment, but for those in names: `Material #25`, or `#ff0000` alone.
+fn uncommented(line: &str) -> &str {
+    let is_in_name = |before: &str, after: &str| {
+        let mut words = before.split_whitespace();
+        let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+        ["usemtl", "newmtl", "mtllib", "map_", "bump", "norm"]
+            .iter()
+            .any(|start| keyword.starts_with(start))
+            && after.starts_with(|next: char| {
+                next.is_ascii_digit() || (words.next().is_none() && !next.is_whitespace())
+            })
+    };
+    let mut marks = line.match_indices('#').map(|(at, _)| (&line[..at], &line[at + 1..]));
+    let comment = marks.find(|(before, after)| {
+        before.chars().next_back().is_none_or(char::is_whitespace) && !is_in_name(before, after)
+    });
+    comment.map_or(line, |(before, _)| before.trim_end())
+}
+
+/// Some programs write their locale's decimal comma, or Windows' old `-1.#IND` for not a number.
+fn number(word: &str) -> Result<f32> {
+    let unusual =
+        |_| if word.contains(".#") { Ok(f32::NAN) } else { word.replace(',', ".").parse() };
+    word.parse().or_else(unusual).map_err(|_| error!("{word:?} is not a number"))
+}
+
+/// Calls `read` with each statement's keyword, in lower case, and the rest of it. It goes on past
+/// each error that is asked for.
+fn statements(
+    text: &str,
+    mut read: impl FnMut(&str, &str) -> Result<()>,
+) -> impl Iterator<Item = Error> {
     let mut joined = String::new();
-    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-        // A name may have a # in it.
-        let comment = line
-            .match_indices('#')
-            .find(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
-        let line = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
-        joined.extend([line.trim_end_matches('\\'), " "]);
-        if !line.ends_with('\\') {
+    (1u64..).zip(text.lines().flat_map(|line| line.split('\r'))).filter_map(
+        move |(number, line)| {
+            let line = uncommented(line.trim());
+            joined.extend([line.trim_end_matches('\\'), " "]);
+            if line.ends_with('\\') {
+                return None;
+            }
             let (keyword, rest) = joined.split_once(char::is_whitespace).unwrap_or_default();
-            read(&keyword.to_ascii_lowercase(), rest.trim())
-                .map_err(|cause| error!("line {number}: {cause}"))?;
+            let failure = read(&keyword.to_ascii_lowercase(), rest.trim()).err();
             joined.clear();
-        }
-    }
-    Ok(())
+            failure.map(|cause| error!("line {number}: {cause}"))
+        },
+    )
 }
 
 /// Up to `N` numbers, of which the first `least` must be there, and how many there were.
 fn numbers<const N: usize>(text: &str, least: usize) -> Result<([f32; N], usize)> {
     let (mut all, mut count) = ([0.0; N], 0);
     for (slot, word) in all.iter_mut().zip(text.split_whitespace()) {
-        *slot = word.parse().map_err(|_| error!("{word:?} is not a number"))?;
+        *slot = number(word)?;
         count += 1;
     }
     if count < least { Err(error!("{least} numbers were expected")) } else { Ok((all, count)) }
@@ -143,7 +171,9 @@ impl Obj {
                 _ => {}
             }
             Ok(())
-        })?;
+        })
+        .next()
+        .map_or(Ok(()), Err)?;
         obj.materials.resize(names.len(), String::new());
         names.into_iter().for_each(|(name, place)| obj.materials[place] = name);
         Ok(obj)
@@ -193,18 +223,26 @@ impl Map {
         while let Some((option, rest)) =
             text.split_once(char::is_whitespace).filter(|_| text.starts_with('-'))
         {
-            let mut values = Vec::new();
+            let (mut values, most) = (
+                Vec::new(),
+                match option {
+                    "-s" | "-o" | "-t" => 3,
+                    "-mm" => 2,
+                    _ => 1,
+                },
+            );
             text = rest.trim_start();
-            while let Some((word, rest)) = text
-                .split_once(char::is_whitespace)
-                .filter(|(word, _)| values.is_empty() || word.parse::<f32>().is_ok())
+            while let Some((word, rest)) =
+                text.split_once(char::is_whitespace).filter(|(word, _)| {
+                    values.is_empty() || (values.len() < most && number(word).is_ok())
+                })
             {
                 values.push(word);
                 text = rest.trim_start();
             }
             let pair = |or: f32| {
                 Vec2::from(
-                    [0, 1].map(|n| values.get(n).and_then(|word| word.parse().ok()).unwrap_or(or)),
+                    [0, 1].map(|n| values.get(n).and_then(|word| number(word).ok()).unwrap_or(or)),
                 )
             };
             match option {
@@ -244,10 +282,10 @@ pub struct Mtl {
 }
 
 impl Mtl {
-    /// Every material of a file.
-    pub fn parse_all(text: &str) -> Result<Vec<Self>> {
+    /// Every material of a file, and the first of the statements that could not be read. Those are skipped.
+    pub fn parse_all(text: &str) -> (Vec<Self>, Option<Error>) {
         let mut all: Vec<Self> = Vec::new();
-        statements(text, |keyword, rest| {
+        let problems = statements(text, |keyword, rest| {
             all.extend(
                 (keyword == "newmtl").then(|| Self { name: rest.to_owned(), ..Self::default() }),
             );
@@ -276,7 +314,8 @@ impl Mtl {
                 _ => {}
             }
             Ok(())
-        })?;
-        Ok(all)
+        });
+        let first = problems.reduce(|first, _| first);
+        (all, first)
     }
 }

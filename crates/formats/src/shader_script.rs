@@ -20,13 +20,27 @@ impl Directive {
 
     /// An argument as a number; like the game, 0 if it is none.
     pub fn number(&self, index: usize) -> f32 {
-        self.word(index)
-            .trim_end_matches(['f', ','])
-            .parse()
-            .ok()
-            .filter(|n: &f32| n.is_finite())
-            .unwrap_or(0.0)
+        parse_number(self.word(index)).unwrap_or(0.0)
     }
+
+    /// The first argument that should be a number and is not, among a stage's motions and tints.
+    pub fn bad_number(&self) -> Option<&str> {
+        let numbers = match (self.keyword.as_str(), self.word(0)) {
+            ("tcmod", "rotate") | ("alphagen", "const") => 1..2,
+            ("tcmod", "scale" | "scroll") => 1..3,
+            ("tcmod", "transform") => 1..7,
+            ("rgbgen", "const") => 1..4,
+            ("tcmod", "stretch") | ("rgbgen" | "alphagen", "wave") => 2..6,
+            _ => 0..0,
+        };
+        numbers
+            .map(|index| self.word(index))
+            .find(|word| !word.is_empty() && parse_number(word).is_none())
+    }
+}
+
+fn parse_number(word: &str) -> Option<f32> {
+    word.trim_end_matches(['f', ',']).parse().ok().filter(|number: &f32| number.is_finite())
 }
 
 /// One definition.

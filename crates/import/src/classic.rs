@@ -51,7 +51,7 @@ impl Kind {
 
 /// Whether a texture, named in lower case, only marks something for the editor or compiler.
 pub(crate) fn is_tool(name: &str) -> bool {
-    const TOOLS: [&str; 12] = [
+    const TOOLS: [&str; 11] = [
         "skip",
         "hint",
         "hintskip",
@@ -63,7 +63,6 @@ pub(crate) fn is_tool(name: &str) -> bool {
         "caulk",
         "bevel",
         "areaportal",
-        "__tb_empty",
     ];
     TOOLS.contains(&short_name(name))
         || is_clip(name)

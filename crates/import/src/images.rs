@@ -7,17 +7,34 @@ use image::{ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
 use std::io::Cursor;
 
-const EXTENSIONS: [&str; 5] = ["tga", "jpg", "jpeg", "png", "pcx"];
+const EXTENSIONS: [&str; 6] = ["tga", "jpg", "jpeg", "png", "pcx", "bmp"];
+/// These cannot be decoded. They are looked for last, so that a warning can say so.
+const OTHER_EXTENSIONS: [&str; 4] = ["dds", "webp", "tif", "tiff"];
 
 /// Texels along each side of the placeholder.
 pub(crate) const PLACEHOLDER_SIZE: u32 = 64;
 
 /// The name without an image extension.
 pub(crate) fn stem(name: &str) -> &str {
-    let split = name
-        .rsplit_once('.')
-        .filter(|(_, end)| EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)));
+    let split = name.rsplit_once('.').filter(|(_, end)| {
+        EXTENSIONS.iter().chain(&OTHER_EXTENSIONS).any(|known| end.eq_ignore_ascii_case(known))
+    });
     split.map_or(name, |(stem, _)| stem)
+}
+
+/// Files often name an image with the wrong extension, or none. These are the names to try.
+fn spellings(name: &str) -> impl Iterator<Item = String> + use<> {
+    let end = name[stem(name).len()..].trim_start_matches('.').to_ascii_lowercase();
+    let as_given = EXTENSIONS.contains(&end.as_str()).then(|| name.to_owned());
+    let stem = stem(name).to_owned();
+    let others = EXTENSIONS.iter().chain(&OTHER_EXTENSIONS).map(move |end| format!("{stem}.{end}"));
+    as_given.into_iter().chain(others)
+}
+
+/// The first that `read` finds of a model's image, which may also have no extension or any other.
+pub(crate) fn read_as_any(name: &str, read: impl Fn(&str) -> Outcome<Vec<u8>>) -> Outcome<Vec<u8>> {
+    let as_given = (stem(name) == name).then(|| name.to_owned());
+    as_given.into_iter().chain(spellings(name)).find_map(|name| read(&name).transpose()).transpose()
 }
 
 /// An image's real name and bytes.
@@ -33,15 +50,12 @@ pub(crate) fn read(files: &Files, located: Option<String>) -> Outcome<Found> {
     Ok(files.read(&name)?.map(|bytes| (name, bytes)))
 }
 
-/// The real name of the first that exists. Files often name an image with the wrong extension.
-/// Where a path leads to nothing that may be read, its file name is looked for.
+/// The real name of the first that exists. Where a path leads to nothing that may be read, its file
+/// name is looked for.
 pub(crate) fn locate(files: &Files, names: &[String]) -> Option<String> {
     let strays = names.iter().filter(|name| leads_elsewhere(name)).map(|name| file_name(name));
     let nearby = strays.flat_map(|name| [format!("textures/{name}"), name.to_owned()]);
-    let mut candidates = names.iter().cloned().chain(nearby).flat_map(|name| {
-        let others = EXTENSIONS.map(|end| format!("{}.{end}", stem(&name)));
-        (stem(&name) != name).then_some(name).into_iter().chain(others)
-    });
+    let mut candidates = names.iter().cloned().chain(nearby).flat_map(|name| spellings(&name));
     candidates.find(|candidate| files.contains(candidate))
 }
 
@@ -61,6 +75,8 @@ fn most_pixels_a_byte(bytes: &[u8]) -> usize {
         Ok(ImageFormat::Png) => 8256,
         // One bit for a block of 64.
         Ok(ImageFormat::Jpeg) => 512,
+        // Two bytes for a run of 255.
+        Ok(ImageFormat::Bmp) => 128,
         // Two bytes for a run of 128.
         _ => 64,
     }
@@ -70,7 +86,11 @@ fn most_pixels_a_byte(bytes: &[u8]) -> usize {
 pub(crate) fn size(bytes: &[u8]) -> Result<(u32, u32), Cause> {
     let (width, height) = match pcx_reader(bytes)? {
         Some(pcx) => (pcx.width().into(), pcx.height().into()),
-        None => reader(bytes)?.into_dimensions()?,
+        None if bytes.is_empty() => return Err("it is empty".into()),
+        None if image::guess_format(bytes).is_ok() => reader(bytes)?.into_dimensions()?,
+        None => reader(bytes)?
+            .into_dimensions()
+            .map_err(|_| "it is no PNG, JPEG, TGA, BMP or PCX image that can be decoded")?,
     };
     Texture::check_size(width, height)?;
     if (width * height) as usize > bytes.len() * most_pixels_a_byte(bytes) {

@@ -111,6 +111,12 @@ impl Translator<'_> {
         }
         material.stages =
             shader.stages.iter().filter_map(|stage| self.stage(stage, lightmap)).collect();
+        if let Some(word) = shader.stages.iter().flatten().find_map(Directive::bad_number) {
+            self.report.warn(format!(
+                "shader {:?}: {word:?} is not a number, and counts as 0",
+                shader.name
+            ));
+        }
         let mut sort = None;
         for directive in &shader.directives {
             match directive.keyword.as_str() {

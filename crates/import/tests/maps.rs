@@ -89,7 +89,7 @@ fn each_dialect_aligns_its_texture() {
 
 #[test]
 fn odd_texture_names_are_one_name() {
-    for name in ["512", "{grate", "*water1", "+0button"] {
+    for name in ["512", "{grate", "*water1", "+0button", "__tb_empty"] {
         assert_eq!(open(room(&block(name), "")).report.missing_textures, [name]);
     }
     assert!(open(room(&block("\"Old Stone/A very long name\""), "")).report.warnings.is_empty());
@@ -465,4 +465,15 @@ fn a_damaged_texture_is_named_once_with_its_cause() {
     let about_it: Vec<_> = report.warnings.iter().filter(|text| text.contains("wall")).collect();
     assert!(matches!(about_it[..], [only] if only.contains("cannot be read")), "{about_it:?}");
     assert_eq!(report.missing_textures, ["wall"]);
+}
+
+#[test]
+fn a_shader_with_a_word_for_a_number_warns() {
+    let (map, script) = (room("", ""), "textures/wall { { map $whiteimage\ntcMod scale 2 x } }");
+    let files = [("a.map", map.as_bytes()), ("scripts/a.shader", script.as_bytes())];
+    let report = load_from_memory("a.map", &files, &Default::default()).unwrap().report;
+    assert_eq!(
+        report.warnings,
+        [r#"shader "textures/wall": "x" is not a number, and counts as 0"#]
+    );
 }

@@ -2,7 +2,7 @@
 
 use crate::cli::EditorArgs;
 use crate::output;
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
 const FILES: [(&str, &str); 2] = [
     ("GameConfig.cfg", include_str!("trenchbroom/GameConfig.cfg")),
@@ -20,10 +20,10 @@ const GAMES: &str = if cfg!(windows) {
 
 pub fn run(args: &EditorArgs) -> Result<()> {
     let folder = &args.output;
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {folder:?}"))?;
+    std::fs::create_dir_all(folder).map_err(|cause| anyhow!("cannot make {folder:?}: {cause}"))?;
     for (name, text) in FILES {
         let path = folder.join(name);
-        std::fs::write(&path, text).with_context(|| format!("cannot write {path:?}"))?;
+        std::fs::write(&path, text).map_err(|cause| anyhow!("cannot write {path:?}: {cause}"))?;
     }
     output::note("done", format_args!("TrenchBroom finds {folder:?} when it is in {GAMES}"));
     Ok(())

@@ -7,7 +7,7 @@ mod renderers;
 use crate::cli::{VerifyArgs, camera_options};
 use crate::output;
 use crate::source::{self, Subject};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use cameras::Picker;
 use embrasure::screenshot::{self, Difference};
 use embrasure::{Camera, Culling, Headless};
@@ -81,7 +81,7 @@ pub fn run(args: &VerifyArgs) -> Result<()> {
     if let Some((camera, [culled, unculled], difference)) = worst.filter(|_| !differing.is_empty())
     {
         std::fs::create_dir_all(&args.output)
-            .with_context(|| format!("cannot make {:?}", args.output))?;
+            .map_err(|cause| anyhow!("cannot make {:?}: {cause}", args.output))?;
         for (name, picture) in
             [("culled", culled), ("unculled", unculled), ("difference", difference)]
         {

@@ -91,8 +91,12 @@ impl<E: From<GpuError>> ApplicationHandler for App<'_, E> {
 }
 
 pub fn run<E: From<GpuError>>(settings: &Settings, frame: Frame<E>) -> Result<(), E> {
-    let events = EventLoop::new()
-        .map_err(|cause| failed(format_args!("there is no display to open it on: {cause}")))?;
+    let events = EventLoop::new().map_err(|cause| {
+        // winit starts with the place in its own source.
+        let text = cause.to_string();
+        let cause = text.split_once(": ").map_or(&text[..], |(_, cause)| cause);
+        failed(format_args!("there is no display to open it on: {cause}"))
+    })?;
     let mut app = App { settings, frame, screen: None, result: Ok(()) };
     events.run_app(&mut app).map_err(failed)?;
     app.result

@@ -54,6 +54,71 @@ fn an_obj_as_people_save_it_keeps_its_notch_and_finds_its_images() {
     assert_eq!(picture.get_pixel(SIDE / 2, SIDE / 2), picture.get_pixel(SIDE / 2, 0));
 }
 
+/// A triangle for each name, with the materials of a library.
+fn obj_using(names: &[&str], library: &str, images: &[(&str, &[u8])]) -> Loaded {
+    let faces: String =
+        names.iter().map(|name| format!("usemtl {name}\nf 1//1 2//1 3//1 #1\n")).collect();
+    let obj =
+        format!("mtllib a #2.mtl # looks\nv 0 0 0\nv 0,5 0 0\nv 0 1 0\nvn -1.#IND00 0 0\n{faces}");
+    let files = [("a.obj", obj.as_bytes()), ("a #2.mtl", library.as_bytes())];
+    load_from_memory("a.obj", &[&files, images].concat(), &LoadOptions::default()).unwrap()
+}
+
+fn colors(loaded: &Loaded) -> Vec<[f32; 3]> {
+    let scene = Scene::new(loaded.level.clone());
+    let materials = scene.objects().flat_map(|(_, object)| object.model.materials());
+    materials.map(|material| material.stages[0].color.truncate().to_array()).collect()
+}
+
+#[test]
+fn names_of_materials_keep_their_number_signs() {
+    let library = "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26 #blue\nKd 0 0 0,5\nnewmtl #ff0\nKd 1 1 0";
+    let loaded = obj_using(&["Material #25 # red", "Material #26", "#ff0"], library, &[]);
+    assert_eq!(loaded.report.warnings, [""; 0]);
+    assert_eq!(colors(&loaded), [[1.0, 0.0, 0.0], [0.0, 0.0, 0.5], [1.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn a_bad_value_in_a_library_costs_only_itself() {
+    let loaded = obj_using(&["a"], "newmtl a\nKs 1 x 1\nKd 0 1 0", &[]);
+    assert_eq!(colors(&loaded), [[0.0, 1.0, 0.0]]);
+    assert_eq!(
+        loaded.report.warnings,
+        [r#"a value in "a #2.mtl" is skipped: line 2: "x" is not a number"#]
+    );
+    assert_eq!(
+        obj_using(&["a"], "\0\u{1}", &[]).report.warnings,
+        [r#""a #2.mtl" defines no material"#]
+    );
+}
+
+#[test]
+fn a_models_image_is_found_under_any_extension_or_named_with_its_fault() {
+    let mut bmp = std::io::Cursor::new(Vec::new());
+    RgbaImage::new(2, 2).write_to(&mut bmp, image::ImageFormat::Bmp).unwrap();
+    for (written, file, bytes, warning) in [
+        ("wall.tif", "wall.png", &quarters()[..], ""),
+        ("wall.png", "wall.BMP", bmp.get_ref(), ""),
+        ("-s 1 1 1 01 wall #1.png", "01 wall #1.png", &quarters(), ""),
+        ("wall.png", "wall.png", b"", "it is empty"),
+        ("wall.png", "wall.png", b"version https://example.invalid", "it is no PNG"),
+        ("wall.png", "wall.dds", b"DDS |\0\0\0", "Dds"),
+    ] {
+        let library = format!("newmtl a\nmap_Kd {written}");
+        let said = obj_using(&["a"], &library, &[(file, bytes)]).report.warnings.concat();
+        assert!(said.contains(warning) && said.is_empty() == warning.is_empty(), "{file}: {said}");
+    }
+}
+
+#[test]
+fn integers_of_a_gltf_may_have_a_decimal_point() {
+    let [plain, pointed] = ["4", "4.0"].map(|count| {
+        let text = square(false, 1.0).replace("\"count\": 4", &format!("\"count\": {count}"));
+        from_the_front(open("a/b.gltf", text.as_bytes(), "").unwrap())
+    });
+    assert!(plain == pointed);
+}
+
 #[test]
 fn what_cannot_be_read_is_named() {
     let gltf = |from, to| ("a/b.gltf", square(true, 1.0).replace(from, to));

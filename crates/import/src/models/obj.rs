@@ -194,15 +194,18 @@ impl<'a> Looks<'a> {
                 || written.to_lowercase().matches(".mtl").count() < 2;
             for name in if is_one { vec![written] } else { written.split_whitespace().collect() } {
                 let missing = || format!("it {NOT_FOUND}").into();
-                match beside.read(name).and_then(|bytes| {
-                    Ok(Mtl::parse_all(&text(&bytes.ok_or_else::<Cause, _>(missing)?))?)
-                }) {
-                    Ok(all) => known
-                        .extend(all.into_iter().map(|material| (material.name.clone(), material))),
-                    Err(cause) => {
-                        _ = report.warn(format!("the materials of {name:?} are left out: {cause}"))
+                let read = beside.read(name).and_then(|bytes| bytes.ok_or_else(missing));
+                let warning = match read.map(|bytes| Mtl::parse_all(&text(&bytes))) {
+                    Ok((all, _)) if all.is_empty() && obj.materials.len() > 1 => {
+                        Some(format!("{name:?} defines no material"))
                     }
-                }
+                    Ok((all, problem)) => {
+                        known.extend(all.into_iter().map(|own| (own.name.clone(), own)));
+                        problem.map(|cause| format!("a value in {name:?} is skipped: {cause}"))
+                    }
+                    Err(cause) => Some(format!("the materials of {name:?} are left out: {cause}")),
+                };
+                warning.into_iter().for_each(|warning| _ = report.warn(warning));
             }
         }
         let used = obj.materials.iter().filter_map(|name| known.get(name));
@@ -212,8 +215,13 @@ impl<'a> Looks<'a> {
             })
             .flatten();
         let (names, files) = (distinct(maps.map(|map| map.file.as_str())).0, beside.files);
-        let decoded =
-            images::decode_all(files, names.par_iter().map(|name| beside.read(name)).collect())?;
+        let decoded = images::decode_all(
+            files,
+            names
+                .par_iter()
+                .map(|name| images::read_as_any(name, |name| beside.read(name)))
+                .collect(),
+        )?;
         let images = names
             .into_iter()
             .zip(decoded)

@@ -7,7 +7,7 @@ pub fn number(text: &str) -> Result<f64, String> {
         .parse()
         .ok()
         .filter(|n: &f64| n.abs() < 1e30)
-        .ok_or_else(|| format!("{text:?} is not a number"))
+        .ok_or_else(|| format!("{text:?} is not a number between -1e30 and 1e30"))
 }
 
 pub fn list<const N: usize>(text: &str) -> Result<[f32; N], String> {

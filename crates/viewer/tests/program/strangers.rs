@@ -162,3 +162,15 @@ fn the_message_of_a_decoder_stays_on_one_line() {
     let warning = loaded.report.warnings.iter().find(|text| text.contains("Jpeg")).unwrap();
     assert!(!warning.contains(char::is_control), "{warning:?}");
 }
+
+#[test]
+fn the_name_of_a_picture_picks_its_format_and_must_not_be_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "a.obj", "v 0 0 0");
+    let shot = |name| capped("true", &format!("shot a.obj --size 8x8 -o {name}"), folder.path());
+    for name in ["a.JPG", "a.tga", "a.bmp"] {
+        assert_eq!(shot(name), (Some(0), String::new()));
+        assert_eq!(embrasure::image::open(folder.path().join(name)).unwrap().width(), 8);
+    }
+    assert!(shot("new/").0 == Some(1) && !folder.path().join("new").exists());
+}

@@ -52,7 +52,8 @@ impl<'a> Looks<'a> {
             let image =
                 item(&document.images, number.ok_or("it has no PNG or JPEG image")?, "image")?;
             let bytes = match (&image.uri, image.buffer_view) {
-                (Some(uri), _) => beside.read_uri(uri)?,
+                (Some(uri), _) if uri.starts_with("data:") => beside.read_uri(uri)?,
+                (Some(uri), _) => images::read_as_any(uri, |uri| beside.read_uri(uri))?,
                 (None, view) => {
                     view.map(|view| document.view(buffers, view).map(<[u8]>::to_vec)).transpose()?
                 }
