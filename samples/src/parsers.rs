@@ -136,8 +136,9 @@ impl Parser {
                         &[1],
                     )
                 };
-                let images = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Tga]
-                    .map(|format| image(textures::halves([200; 3], format)));
+                let images =
+                    [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Tga, ImageFormat::Bmp]
+                        .map(|format| image(textures::halves([200; 3], format)));
                 vec![
                     each(&quake2, &[1, 2]),
                     each(&half_life, &[1]),
