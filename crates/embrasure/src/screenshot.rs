@@ -31,7 +31,8 @@ pub enum Error {
     },
 }
 
-/// Writes a PNG, unless the name ends in `.jpg`, `.tga` or `.bmp`. A file that is already there stays whole if that fails.
+/// Writes a PNG, unless the name ends in `.jpg`, `.tga` or `.bmp`. A file that is already there
+/// stays whole if that fails.
 pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let write = || -> image::ImageResult<()> {

@@ -223,14 +223,12 @@ impl Map {
         while let Some((option, rest)) =
             text.split_once(char::is_whitespace).filter(|_| text.starts_with('-'))
         {
-            let (mut values, most) = (
-                Vec::new(),
-                match option {
-                    "-s" | "-o" | "-t" => 3,
-                    "-mm" => 2,
-                    _ => 1,
-                },
-            );
+            let most = match option {
+                "-s" | "-o" | "-t" => 3,
+                "-mm" => 2,
+                _ => 1,
+            };
+            let mut values = Vec::new();
             text = rest.trim_start();
             while let Some((word, rest)) =
                 text.split_once(char::is_whitespace).filter(|(word, _)| {
@@ -282,7 +280,8 @@ pub struct Mtl {
 }
 
 impl Mtl {
-    /// Every material of a file, and the first of the statements that could not be read. Those are skipped.
+    /// Every material of a file, and the first of the statements that could not be read. Those
+    /// are skipped.
     pub fn parse_all(text: &str) -> (Vec<Self>, Option<Error>) {
         let mut all: Vec<Self> = Vec::new();
         let problems = statements(text, |keyword, rest| {

@@ -2,7 +2,7 @@
 
 use crate::features::Features;
 use crate::gpu_model::{GpuModel, batch_states};
-use crate::parting::Parting;
+use crate::parting::{MOST_PARTED, Parting};
 use crate::pipelines::{Formats, Output, PipelineKey, ShapeId};
 use crate::renderer::Job;
 use crate::{Error, FrameStats, Renderer};
@@ -199,7 +199,8 @@ impl Renderer {
                 );
             }
 
-            let parted = Parting::of(scene, lists, draw, batch).filter(|_| self.driver.is_software);
+            let may_part = self.driver.is_software && self.plan.index_stream.len() < MOST_PARTED;
+            let parted = may_part.then(|| Parting::of(scene, lists, draw, batch)).flatten();
             let (streamed, indices) = self.plan.indices(lists, (model, draw), parted)?;
             let sides = if parted.is_some() { Sides::All } else { draw.sides };
             for mut pipeline in

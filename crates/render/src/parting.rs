@@ -4,6 +4,9 @@
 use embrasure_scene::{Batch, Draw, DrawLists, Model, Scene, Sides};
 use glam::Vec3A;
 
+/// Once a picture has this many streamed indices, the rest of its glass is drawn twice.
+pub(crate) const MOST_PARTED: usize = 1 << 22;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parting {
     /// In the model's space.

@@ -148,7 +148,6 @@ impl Objects {
     #[inline]
     pub fn refresh(&mut self, slot: u32) -> Option<Aabb> {
         let ((_, object), old) = (self.all.at(slot)?, self.placements[slot as usize]);
-
         let mut kind = old.kind;
         if !self.kinds[kind].fits(object) {
             kind = self.kinds.acquire(object);
