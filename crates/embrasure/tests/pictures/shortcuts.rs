@@ -100,8 +100,8 @@ fn the_halves_of_a_glass_ball_blend_as_sorted_pixels_do() {
 
 #[test]
 fn a_sky_keeps_its_mip_levels_until_it_is_magnified() {
-    let checks =
-        (0..64 * 64 * 6).map(|n: u32| if (n + n / 64) % 2 == 0 { [0; 4] } else { [255; 4] });
+    let checks = (0..64 * 64 * 6)
+        .map(|n: u32| if (n + n / 64).is_multiple_of(2) { [0; 4] } else { [255; 4] });
     let mut scene = Scene::default();
     scene.environment.sky =
         Some(Sky::cube(Texture::new(64, 64, checks.collect()).unwrap()).unwrap());
