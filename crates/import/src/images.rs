@@ -139,9 +139,22 @@ pub(crate) fn decode_counted(files: &Files, bytes: Vec<u8>) -> Outcome<RgbaImage
     Ok(decode_all(files, vec![Ok(Some(bytes))])?.remove(0)?.map(|decoded| decoded.image))
 }
 
+/// Whether it is a JPEG with no end marker. The decoder would make up what is missing.
+fn is_cut_short(bytes: &[u8]) -> bool {
+    let Some(mut rest) = bytes.strip_prefix(b"\xff\xd8") else { return false };
+    // Segments of metadata may hold a thumbnail, with an end of its own.
+    while let [0xff, 0xe0..=0xef, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|marker| marker == b"\xff\xd9")
+}
+
 /// The caller counts it against a limit.
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
     size(bytes)?;
+    if is_cut_short(bytes) {
+        return Err("it is cut short".into());
+    }
     let image = match pcx_reader(bytes)? {
         Some(mut pcx) => {
             let mut colors = image::RgbImage::new(pcx.width().into(), pcx.height().into());
@@ -195,4 +208,22 @@ fn stacked(frames: Vec<RgbaImage>) -> Result<([u32; 2], Vec<[u8; 4]>), Cause> {
     });
     let bytes = bytes.unwrap_or_default().into_boxed_slice();
     Ok(([width, height], bytemuck::cast_slice_box(bytes).into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jpeg_may_have_a_thumbnail_and_a_trailer_but_must_not_be_cut_short() {
+        let mut plain = Cursor::new(Vec::new());
+        image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([(x * y) as u8; 3]))
+            .write_to(&mut plain, ImageFormat::Jpeg)
+            .unwrap();
+        let plain = plain.into_inner();
+        let thumbnail = b"\xff\xe5\0\x06\xff\xd8\xff\xd9";
+        let whole = [&plain[..2], thumbnail, &plain[2..], b"trailer"].concat();
+        assert_eq!(decode(&whole).unwrap(), decode(&plain).unwrap());
+        assert_eq!(decode(&whole[..whole.len() - 200]).unwrap_err().to_string(), "it is cut short");
+    }
 }
