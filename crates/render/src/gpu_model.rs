@@ -6,14 +6,14 @@ use crate::pipelines::ShapeId;
 use crate::shader::is_paired;
 use crate::textures::Layout;
 use crate::{Error, Renderer};
-use embrasure_scene::{ColorSpace, Coords, Lens, Material, Model, Sampling, Source, Vertex};
-use rustc_hash::FxHashMap;
+use embrasure_scene::{Batch, ColorSpace, Coords, Lens, Material, Model, Sampling, Source, Vertex};
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages};
+
+type Map = (wgpu::TextureView, wgpu::Sampler);
 
 #[derive(Debug)]
 pub(crate) struct GpuBatch {
@@ -82,70 +82,62 @@ impl Renderer {
         Ok(self.models.entry(key).or_insert(uploaded).clone())
     }
 
-    fn upload(&mut self, model: &Model, space: ColorSpace) -> Result<GpuModel, Error> {
-        let (device, textures) = (&self.device, &mut self.textures);
+    /// `state` is the batch's stretch of the model's states.
+    fn upload_batch(
+        &mut self,
+        (model, batch, space): (&Model, &Batch, ColorSpace),
+        lightmap: &Map,
+        state: BindingResource,
+    ) -> Result<GpuBatch, Error> {
         let groups = model.texture_groups();
         let may_pair =
             self.driver.is_software && self.quality.anisotropy == 1 && space == ColorSpace::Gamma;
         // OpenGL keeps the range of levels in the texture, not in a view.
         let has_finest = self.driver.is_software && !self.driver.is_opengl;
-        let lightmap = (
-            textures.lightmap(model)?,
-            // It has one level. Limiting the sampler to that only slows a software driver.
-            textures.sampler(Sampling::CLAMPED, 1),
-        );
-        let states = buffer(
-            device,
-            "materials",
-            &batch_states(model, space, 0.0),
-            BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-        )?;
-
-        let mut arrays = FxHashMap::default();
-        let batches = model.batches().iter().enumerate().map(|(number, batch)| {
-            let (mut maps, mut finest) = (vec![lightmap.clone()], vec![lightmap.clone()]);
-            let mut densest: Option<f32> = None;
-            for stage in &batch.material.stages {
-                let Source::Texture { index, sampling, .. } = stage.source else { continue };
-                let sampling =
-                    if stage.coords == Coords::Box { Sampling::CLAMPED } else { sampling };
-                let layout = if may_pair && is_paired(stage, groups) {
-                    Layout::Paired
-                } else {
-                    Layout::Levels(space)
-                };
-                let mut array = match arrays.entry((index, layout)) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => {
-                        new.insert(textures.array(model, &groups[index as usize], layout)?)
-                    }
-                }
-                .clone();
-                let sampler = textures.sampler(sampling, self.quality.anisotropy);
-                maps.push((array.clone(), sampler.clone()));
-                if let Some(texels) = texels_a_radian(stage, groups).filter(|_| has_finest) {
-                    (array, densest) =
-                        (finest_level(&array), Some(texels.max(densest.unwrap_or(0.0))));
-                }
-                finest.push((array, sampler));
-            }
-            let bound = |maps: &[(wgpu::TextureView, wgpu::Sampler)]| {
-                let pairs = maps.iter().flat_map(|(view, sampler)| {
-                    [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
-                });
-                let state =
-                    stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
-                bind_group(
-                    device,
-                    &self.layouts.batches[maps.len() - 1],
-                    [state].into_iter().chain(pairs),
-                )
+        let (mut maps, mut finest) = (vec![lightmap.clone()], vec![lightmap.clone()]);
+        let mut densest: Option<f32> = None;
+        for stage in &batch.material.stages {
+            let Source::Texture { index, sampling, .. } = stage.source else { continue };
+            let sampling = if stage.coords == Coords::Box { Sampling::CLAMPED } else { sampling };
+            let layout = if may_pair && is_paired(stage, groups) {
+                Layout::Paired
+            } else {
+                Layout::Levels(space)
             };
-            Ok(GpuBatch {
-                shape: self.pipelines.shape_of(batch, groups, may_pair),
-                bind_group: bound(&maps),
-                finest: densest.map(|texels| (bound(&finest), texels)),
-            })
+            let mut array = self.textures.array(model, &groups[index as usize], layout)?;
+            let sampler = self.textures.sampler(sampling, self.quality.anisotropy);
+            maps.push((array.clone(), sampler.clone()));
+            if let Some(texels) = texels_a_radian(stage, groups).filter(|_| has_finest) {
+                (array, densest) = (finest_level(&array), Some(texels.max(densest.unwrap_or(0.0))));
+            }
+            finest.push((array, sampler));
+        }
+        let bound = |maps: &[Map]| {
+            let pairs = maps.iter().flat_map(|(view, sampler)| {
+                [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+            });
+            let layout = &self.layouts.batches[maps.len() - 1];
+            bind_group(&self.device, layout, [state.clone()].into_iter().chain(pairs))
+        };
+        Ok(GpuBatch {
+            bind_group: bound(&maps),
+            finest: densest.map(|texels| (bound(&finest), texels)),
+            shape: self.pipelines.shape_of(batch, groups, may_pair),
+        })
+    }
+
+    fn upload(&mut self, model: &Model, space: ColorSpace) -> Result<GpuModel, Error> {
+        let device = &self.device.clone();
+        let lightmap = (
+            self.textures.lightmap(model)?,
+            // It has one level. Limiting the sampler to that only slows a software driver.
+            self.textures.sampler(Sampling::CLAMPED, 1),
+        );
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let states = buffer(device, "materials", &batch_states(model, space, 0.0), usage)?;
+        let batches = model.batches().iter().enumerate().map(|(number, batch)| {
+            let state = stretch(&states, number * size_of::<BatchState>(), size_of::<BatchState>());
+            self.upload_batch((model, batch, space), &lightmap, state)
         });
         let influences = Some(model.influences()).filter(|all| !all.is_empty());
         Ok(GpuModel {
