@@ -5,7 +5,7 @@
 use embrasure::glam::{Mat4, Vec3};
 use embrasure::wgpu::util::DeviceExt;
 use embrasure::wgpu::{self, TextureFormat, TextureUsages};
-use embrasure::{Gpu, Readback, Renderer, Scene, Target, View, screenshot};
+use embrasure::{Gpu, Quality, Readback, Renderer, Scene, Target, View, screenshot};
 use embrasure_assets::{DEMO, FILES};
 
 const SIZE: [u32; 2] = [480, 270];
@@ -91,6 +91,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut view = View::new(level.starts[1].camera());
     let field = view.camera.eye + Vec3::NEG_Z * 13.0;
     let (scene, mut renderer) = (Scene::new(level), Renderer::new(device, queue));
+    // The same picture on every adapter.
+    renderer.set_quality(Quality::PLAIN)?;
 
     // The level.
     let target = Target::from(&color).with_depth(depth.clone());

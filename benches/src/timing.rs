@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use embrasure::glam::Vec3;
-use embrasure::{FrameStats, Headless, Quality, Scene, View, screenshot};
+use embrasure::{FrameStats, Headless, Scene, View, screenshot};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -55,8 +55,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(pictures: Option<PathBuf>) -> Result<Self> {
-        let mut headless = Headless::new()?;
-        headless.renderer.set_quality(Quality::PLAIN)?;
+        let headless = Headless::new()?;
         Ok(Self { target: headless.target(&Scene::default(), SIZE)?, headless, pictures })
     }
 

@@ -1,6 +1,8 @@
 //! Drawing with no window.
 
-use crate::{Canvas, Display, FrameStats, Gpu, GpuError, Readback, Renderer, Scene, Target, View};
+use crate::{
+    Canvas, Display, FrameStats, Gpu, GpuError, Quality, Readback, Renderer, Scene, Target, View,
+};
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -13,12 +15,15 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// Opens a device. `WGPU_BACKEND` picks the backend.
+    /// Opens a device. `WGPU_BACKEND` picks the backend. The quality is [`Quality::PLAIN`] on every
+    /// adapter, so that a reference made on a GPU holds where there is none.
     pub fn new() -> Result<Self, GpuError> {
         let instance =
             Gpu::lean_instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env);
         let gpu = Gpu::new(&instance, None)?;
-        Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue), gpu })
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
+        renderer.set_quality(Quality::PLAIN)?;
+        Ok(Self { gpu, renderer })
     }
 
     /// A target of `size` pixels that the scene is drawn into with no conversion.

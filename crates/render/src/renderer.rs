@@ -44,6 +44,10 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
+    fn default_quality(self) -> Quality {
+        if self.is_software { Quality::PLAIN } else { Quality::SMOOTH }
+    }
+
     /// The layers to ask for, so that an array of `wanted` is one. OpenGL takes one layer for a plain
     /// texture, and a multiple of six for cube maps.
     pub fn array_layers(self, wanted: u32) -> u32 {
@@ -112,7 +116,7 @@ impl Renderer {
             driver,
             device: device.clone(),
             queue: queue.clone(),
-            quality: if is_software { Quality::PLAIN } else { Quality::SMOOTH },
+            quality: driver.default_quality(),
             stencil_format: if has_floats {
                 TextureFormat::Depth32FloatStencil8
             } else {
@@ -141,6 +145,11 @@ impl Renderer {
     /// How finely it samples.
     pub fn quality(&self) -> Quality {
         self.quality
+    }
+
+    /// The quality that suits its device, and that it starts with.
+    pub fn default_quality(&self) -> Quality {
+        self.driver.default_quality()
     }
 
     /// Changes how finely it samples.

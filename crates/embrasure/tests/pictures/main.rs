@@ -21,12 +21,8 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 const SIDE: u32 = 64;
 
 fn headless() -> MutexGuard<'static, Headless> {
-    static HEADLESS: LazyLock<Mutex<Headless>> = LazyLock::new(|| {
-        let mut headless = Headless::new().unwrap();
-        // The same on every adapter.
-        headless.renderer.set_quality(Quality::PLAIN).unwrap();
-        Mutex::new(headless)
-    });
+    static HEADLESS: LazyLock<Mutex<Headless>> =
+        LazyLock::new(|| Mutex::new(Headless::new().unwrap()));
     HEADLESS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -26,10 +26,10 @@ pub struct Techniques {
     /// How lights cast shadows; `on` picks for each light
     #[arg(long, value_enum, default_value_t)]
     pub shadows: Shadows,
-    /// Samples for each pixel [default: 4, or 1 on a software driver]
+    /// Samples for each pixel, 1 or 4 [default: 4, or 1 on a software driver]
     #[arg(long, value_name = "N", value_parser = samples)]
     pub msaa: Option<u16>,
-    /// Texture samples along a slanted surface [default: several, or 1 on a software driver]
+    /// Texture samples along a slanted surface [default: 8, or 1 on a software driver]
     #[arg(long, value_name = "N", value_parser = samples)]
     pub anisotropy: Option<u16>,
     /// Each stop doubles the light
@@ -156,16 +156,12 @@ impl Techniques {
 
     /// Fails if the device does not offer it.
     pub fn set_quality(&self, renderer: &mut Renderer) -> Result<()> {
-        let now = renderer.quality();
-        let wanted = Quality {
-            samples: self.msaa.map_or(now.samples, u32::from),
-            anisotropy: self.anisotropy.unwrap_or(now.anisotropy),
-            ..now
-        };
-        if wanted != now {
-            renderer.set_quality(wanted)?;
-        }
-        Ok(())
+        let default = renderer.default_quality();
+        Ok(renderer.set_quality(Quality {
+            samples: self.msaa.map_or(default.samples, u32::from),
+            anisotropy: self.anisotropy.unwrap_or(default.anisotropy),
+            ..default
+        })?)
     }
 
     /// Turns a view on or off. Only one can take the place of the picture.

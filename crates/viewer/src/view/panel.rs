@@ -80,7 +80,7 @@ impl Viewer {
         option(ui, "Level of detail", &mut techniques.lod);
         option(ui, "Shading", &mut techniques.shading);
         option(ui, "Shadows", &mut techniques.shadows);
-        count(ui, "MSAA", &mut techniques.msaa, quality.samples as u16, &[1, 2, 4, 8]);
+        count(ui, "MSAA", &mut techniques.msaa, quality.samples as u16, &[1, 4]);
         count(ui, "Anisotropy", &mut techniques.anisotropy, quality.anisotropy, &[1, 2, 4, 8, 16]);
         ui.add(
             Slider::new(&mut techniques.exposure, -4.0..=4.0)
