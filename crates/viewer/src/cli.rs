@@ -7,6 +7,7 @@ pub mod values;
 pub use camera::{CameraArgs, camera_options, freeze_option};
 pub use techniques::{Show, Switch, Techniques};
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -18,6 +19,20 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub view: ViewArgs,
+}
+
+impl Cli {
+    /// Like `parse`, which alone would take a mistyped command for a file and blame what follows.
+    pub fn parse_with_hints() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            let commands = Command::augment_subcommands(clap::Command::new("embrasure"));
+            let typo = commands.try_get_matches().err().filter(|other| {
+                error.kind() == ErrorKind::ArgumentConflict
+                    && other.get(ContextKind::SuggestedSubcommand).is_some()
+            });
+            typo.unwrap_or(error).exit()
+        })
+    }
 }
 
 #[derive(Subcommand)]

@@ -15,7 +15,6 @@ mod trenchbroom;
 mod verify;
 mod view;
 
-use clap::Parser;
 use cli::{Cli, Command};
 use std::process::ExitCode;
 
@@ -35,7 +34,7 @@ fn quieten_wayland() {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_with_hints();
     let command = cli.command.unwrap_or(Command::View(cli.view));
     #[cfg(target_os = "linux")]
     if let Command::View(_) | Command::Shot(_) | Command::Verify(_) | Command::Bench(_) = command {

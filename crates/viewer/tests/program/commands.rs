@@ -110,6 +110,14 @@ fn the_demo_verifies_and_can_be_timed() {
 }
 
 #[test]
+fn a_mistyped_command_is_named_with_the_right_one() {
+    let output = embrasure().args(["shto", "a.map", "-o", "a.png"]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("'shto'") && said.contains("'shot'"), "{said}");
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("cut.bsp"), b"IBSP\x2e\0\0\0").unwrap();
