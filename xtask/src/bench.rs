@@ -5,6 +5,8 @@ mod culling;
 mod formats;
 mod frames;
 mod ioquake3;
+mod offscreen;
+mod openarena;
 mod reload;
 mod scale;
 mod table;
@@ -25,6 +27,9 @@ pub struct Arguments {
     /// A script that times ioquake3 [default: tools/ioquake3.py beside the corpus]
     #[arg(long, value_name = "SCRIPT")]
     ioquake3: Option<PathBuf>,
+    /// A script that times ioquake3 with no window, for the part `offscreen`
+    #[arg(long, value_name = "SCRIPT")]
+    ioquake3_offscreen: Option<PathBuf>,
     /// A folder with ericw-tools' qbsp, vis and light
     #[arg(long, value_name = "FOLDER")]
     ericw_tools: Option<PathBuf>,
@@ -39,6 +44,8 @@ pub struct Arguments {
 enum Part {
     /// Presented frames, overdraw, the start and memory, beside ioquake3 and the floor
     Frames,
+    /// Frames with no window at 1920x1080 and 3840x2160 beside ioquake3, for a hardware GPU
+    Offscreen,
     /// A screenshot and a tour of files of each format
     Formats,
     /// Up to a million objects beside Bevy, and level of detail
@@ -78,6 +85,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let result = arguments.parts.iter().try_for_each(|part| {
         table.0.extend(match part {
             Part::Frames => frames::run(program, corpus, arguments.ioquake3.as_deref()),
+            Part::Offscreen => {
+                offscreen::run(program, corpus, arguments.ioquake3_offscreen.as_deref())
+            }
             Part::Formats => formats::run(program, corpus),
             Part::Objects => scenes(&["memory", "objects", "cubes", "lod"], None),
             Part::Lights => scenes(&["lights"], first_map()?.as_deref()),

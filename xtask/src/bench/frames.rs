@@ -1,6 +1,7 @@
 //! OpenArena's levels in a window, beside ioquake3 and the floor. The three take turns, level by level.
 
-use super::ioquake3::Ioquake3;
+use super::ioquake3::{Ioquake3, PLAIN};
+use super::openarena::measure_levels;
 use super::table::{Row, scenes_program};
 use crate::corpus::Corpus;
 use crate::program::{Program, Watched, json, number};
@@ -8,22 +9,6 @@ use crate::stats::{geometric_mean, greatest, median};
 use crate::system::VirtualDisplay;
 use anyhow::{Context, Result};
 use std::path::Path;
-
-const LEVELS: usize = 20;
-/// The renderer was tuned on these, so they are not reported on.
-const TUNED_ON: [&str; 11] = [
-    "aggressor",
-    "am_galmevish",
-    "am_lavaarena",
-    "am_underworks2",
-    "ce1m7",
-    "czest2ctf",
-    "kaos2",
-    "oa_ctf2",
-    "oa_dm1",
-    "oa_thor",
-    "wrackdm17",
-];
 
 /// The figures of one level. Times are in milliseconds, and the start is seconds and megabytes.
 struct Figures {
@@ -37,6 +22,15 @@ struct Figures {
     pipelines_built: f64,
     start: [f64; 2],
     their_start: Option<[f64; 2]>,
+}
+
+impl std::fmt::Display for Figures {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { frame, their_frames, floors, overdraw, start, their_start, .. } = self;
+        write!(f, "{frame:.1} | {their_frames:.1?} | {floors:.1?} | {overdraw:.3} | ")?;
+        write!(f, "{:.1} | {} | ", self.culling_share, self.pipelines_built)?;
+        write!(f, "{start:.2?} | {their_start:.2?}")
+    }
 }
 
 /// None if the peer finds no view in it.
@@ -60,7 +54,8 @@ fn measure(
     }
     let (mut frames, mut shares, mut overdraw) = (Vec::new(), Vec::new(), 0.0);
     for view in &views {
-        let timed = json(ours("bench").args(view).args(["--frames", "26", "--window"]))?;
+        let timed =
+            json(ours("bench").args(view).args(["--frames", "26", "--window"]).args(PLAIN))?;
         frames.push(number(&timed, "frame_ms")?);
         shares.push(number(&timed, "cull_ms")? / number(&timed, "frame_ms")? * 100.0);
     }
@@ -96,37 +91,15 @@ fn measure(
 
 pub fn run(program: &Program, corpus: &Corpus, script: Option<&Path>) -> Result<Vec<Row>> {
     let script = script.map_or_else(|| corpus.root.join("../tools/ioquake3.py"), Path::to_owned);
-    let (display, mut names) = (VirtualDisplay::start()?, corpus.openarena_levels(program)?);
-    let (peer, mut all) = (Ioquake3::find(script, &display.name), Vec::new());
-    names.retain(|name| !TUNED_ON.contains(&name.as_str()));
+    let display = VirtualDisplay::start()?;
+    let peer = Ioquake3::find(script, &display.name);
     eprintln!(
         "| Level | Frame, ms | opengl1, opengl2 | Floors | Overdraw | Culling, % | Pipelines | Start, s and MB | ioquake3's |"
     );
-    for stretch in (0..LEVELS)
-        .map(|part| &names[part * names.len() / LEVELS..(part + 1) * names.len() / LEVELS])
-    {
-        for level in stretch {
-            let Some(own) = measure(program, (&corpus.openarena, level), &display, peer.as_ref())?
-            else {
-                continue;
-            };
-            let Figures {
-                frame,
-                their_frames,
-                floors,
-                overdraw,
-                culling_share,
-                pipelines_built,
-                start,
-                their_start,
-            } = own;
-            eprintln!(
-                "| {level} | {frame:.1} | {their_frames:.1?} | {floors:.1?} | {overdraw:.3} | {culling_share:.1} | {pipelines_built} | {start:.2?} | {their_start:.2?} |"
-            );
-            all.push(own);
-            break;
-        }
-    }
+    let all = measure_levels(program, corpus, |level| {
+        let figures = measure(program, (&corpus.openarena, level), &display, peer.as_ref())?;
+        Ok(figures.inspect(|figures| eprintln!("| {level} | {figures} |")))
+    })?;
 
     let each = |figure: &dyn Fn(&Figures) -> f64| all.iter().map(figure).collect::<Vec<_>>();
     let mean = |figure: &dyn Fn(&Figures) -> Option<f64>| {

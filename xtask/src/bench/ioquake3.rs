@@ -18,6 +18,28 @@ pub struct Ioquake3<'a> {
 /// A camera as our options, and the median milliseconds of a frame from it.
 pub type Timed = (Vec<String>, f64);
 
+/// Our options for the quality that it is timed at.
+pub const PLAIN: [&str; 2] = ["--msaa=1", "--anisotropy=1"];
+
+/// The command that runs a script which times a level.
+pub fn script(path: &Path, program: &Program, renderer: &str, level: &str) -> Command {
+    let mut script = Command::new("/usr/bin/python3");
+    script.arg(path).args([renderer, level]).arg(program.scratch(""));
+    script
+}
+
+/// Runs a [`script`].
+pub fn timed_views(script: &mut Command) -> Result<Vec<Timed>> {
+    let view = |line: &str| {
+        let row: Vec<&str> = line.split('\t').collect();
+        Ok((
+            vec![format!("--eye={}", row[1..4].join(",")), format!("--angles=0,{}", row[4])],
+            row[5].parse()?,
+        ))
+    };
+    output(script)?.lines().map(view).collect()
+}
+
 impl<'a> Ioquake3<'a> {
     /// None unless the game and the script that times it are there.
     pub fn find(script: PathBuf, display: &'a str) -> Option<Self> {
@@ -25,16 +47,7 @@ impl<'a> Ioquake3<'a> {
     }
 
     pub fn views(&self, program: &Program, renderer: &str, level: &str) -> Result<Vec<Timed>> {
-        let mut script = Command::new("/usr/bin/python3");
-        script.arg(&self.script).args([renderer, level]).arg(program.scratch(""));
-        let view = |line: &str| {
-            let row: Vec<&str> = line.split('\t').collect();
-            Ok((
-                vec![format!("--eye={}", row[1..4].join(",")), format!("--angles=0,{}", row[4])],
-                row[5].parse()?,
-            ))
-        };
-        output(script.env("DISPLAY", self.display))?.lines().map(view).collect()
+        timed_views(script(&self.script, program, renderer, level).env("DISPLAY", self.display))
     }
 
     /// The seconds until it is about to draw the level, and its peak megabytes once it has.
