@@ -17,8 +17,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy
-      - run: rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal --component rustfmt,clippy
+      - run: rustup default 1.100
       - uses: Swatinem/rust-cache@v2
       # On Linux this installs the software drivers. Windows draws with WARP, and macOS with Metal.
       - run: cargo xtask test
@@ -36,6 +36,6 @@ jobs:
         with:
           # `cargo install --git` cannot fetch from a shallow clone.
           fetch-depth: 0
-      - run: rustup toolchain install 1.95 --profile minimal
-      - run: rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal
+      - run: rustup default 1.100
       - run: cargo xtask package

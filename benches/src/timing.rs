@@ -34,7 +34,7 @@ pub fn report(work: &str, unit: &str, ours: f64, peer: Option<(&str, Option<f64>
     let (peer, theirs) = peer.unwrap_or_default();
     println!(
         "{work}\t{unit}\t{ours}\t{peer}\t{}",
-        theirs.map(|theirs| theirs.to_string()).unwrap_or_default()
+        theirs.map_or_default(|theirs| theirs.to_string())
     );
 }
 

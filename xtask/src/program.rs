@@ -34,7 +34,7 @@ pub fn output(command: &mut Command) -> Result<String> {
         "{command:?} failed:\n{}",
         String::from_utf8_lossy(&result.stderr)
     );
-    Ok(String::from_utf8_lossy(&result.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(result.stdout))
 }
 
 /// A process that is ended when this is dropped.
@@ -62,7 +62,7 @@ impl Watched {
         let errors = BufReader::new(process.0.stderr.take().context("no output")?);
         let mut all = errors.split(b'\n').map_while(Result::ok);
         std::thread::spawn(move || {
-            all.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
+            all.try_for_each(|line| sender.send(String::from_utf8_lossy_owned(line)))
         });
         Ok(Self { process, lines, start })
     }

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
 /// The cells that a face of the world is in.
-fn cells_of(built: &Built, partition: &Partition, leaves: &[Leaf]) -> SmallVec<[u32; 6]> {
+fn cells_of(built: &Built, partition: &Partition, leaves: &[Leaf]) -> SmallVec<u32, 6> {
     let (face, mut cells) = (&built.face, SmallVec::new());
     let mut add = |polygon: Polygon, normal: DVec3| {
         _ = partition.tree.leaves_before::<()>(&polygon, normal, |leaf| {
@@ -28,7 +28,7 @@ fn cells_of(built: &Built, partition: &Partition, leaves: &[Leaf]) -> SmallVec<[
             face.vertices[0].normal.as_dvec3(),
         );
     } else {
-        for triangle in face.indices.chunks_exact(3) {
+        for triangle in face.indices.as_chunks::<3>().0 {
             let corners = triangle.iter().filter_map(|&index| face.vertices.get(index as usize));
             let polygon = Polygon(corners.map(|vertex| vertex.position.as_dvec3()).collect());
             let normal = polygon.vector_area().normalize_or_zero();

@@ -60,7 +60,7 @@ fn subtract(
     normal: DVec3,
     shape: &Shape,
     hiding: Hiding,
-) -> Option<(SmallVec<[Polygon; 4]>, bool)> {
+) -> Option<(SmallVec<Polygon, 4>, bool)> {
     let planes = || shape.sides.iter().map(|side| &side.side.plane);
     let is_parallel = |plane_normal: DVec3| plane_normal.dot(normal).abs() > 0.999;
     if planes().any(|plane| {
@@ -104,7 +104,7 @@ pub(crate) fn exposed(
             .then(|| hiding((shape.brush, number), (own, piece.shape)))??;
         Some((number, shape, hiding))
     };
-    let mut hiders: SmallVec<[_; 32]> =
+    let mut hiders: SmallVec<_, 32> =
         shapes.index.touching(piece.polygon.bounds()).filter_map(hider).collect();
     hiders.sort_unstable_by_key(|(number, shape, _)| (shape.brush.fill == Fill::Wall, *number));
 

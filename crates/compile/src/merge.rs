@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The numbers of a polygon's corners, counter-clockwise.
-pub(crate) type Outline = SmallVec<[u32; 8]>;
+pub(crate) type Outline = SmallVec<u32, 8>;
 
 pub(crate) fn edges(outline: &[u32]) -> impl Iterator<Item = (u32, u32)> {
     outline.iter().copied().zip(outline.iter().copied().cycle().skip(1))

@@ -53,7 +53,7 @@ impl<'a> Junctions<'a> {
             let near = self
                 .corners
                 .touching(Aabb::around([start.as_vec3(), end.as_vec3()]).grown(REACH as f32 * 4.0));
-            let mut found: SmallVec<[_; 8]> = near.filter_map(on_edge).collect();
+            let mut found: SmallVec<_, 8> = near.filter_map(on_edge).collect();
             found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             closed.extend(found.into_iter().map(|(_, corner)| corner));
         }
@@ -64,7 +64,7 @@ impl<'a> Junctions<'a> {
 /// Triangles for a convex polygon that may have corners along its straight sides. Every corner is
 /// used, and no triangle is flat unless the polygon is.
 pub(crate) fn triangles(corners: &[DVec3], normal: DVec3) -> Vec<u32> {
-    let mut left: SmallVec<[u32; 16]> = (0..corners.len() as u32).collect();
+    let mut left: SmallVec<u32, 16> = (0..corners.len() as u32).collect();
     let mut indices = Vec::with_capacity(corners.len().saturating_sub(2) * 3);
     while left.len() > 3 {
         let count = left.len();

@@ -113,7 +113,7 @@ impl Doors {
             reach: 2.5,
             seconds: 0.4,
             doors,
-            sectors: scene.level().map(sector_doors).unwrap_or_default(),
+            sectors: scene.level().map_or_default(sector_doors),
         }
     }
 

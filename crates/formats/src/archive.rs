@@ -74,7 +74,7 @@ impl Archive {
         };
         let names: Vec<String> = names.iter().map(|name| normalized(name)).collect();
         let wrapper = wrapping_folder(&names).unwrap_or_default();
-        let unwrapped = names.iter().map(|name| name.strip_prefix(wrapper).unwrap_or(name).into());
+        let unwrapped = names.iter().map(|name| name.trim_prefix(wrapper).into());
         let index = unwrapped.zip(0..).collect();
         Ok(Self { index, reader: Mutex::new(reader) })
     }

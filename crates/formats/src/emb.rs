@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a count, then that many bytes of text.
     pub fn text(&mut self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.values()?).into_owned())
+        Ok(String::from_utf8_lossy_owned(self.values()?))
     }
 
     /// Reads a count, then that many items with `read`, which must take at least a byte each time.

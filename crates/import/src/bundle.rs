@@ -119,7 +119,7 @@ impl<'a> Bundle<'a> {
         self.files
             .entry(SCRIPT_FILE.to_owned())
             .or_default()
-            .extend(script.text.bytes().chain([b'\n']));
+            .extend(script.text.bytes().chain(*b"\n"));
 
         let mut first_size = None;
         for image in textures.requested() {

@@ -116,7 +116,7 @@ pub(crate) fn texture_of_files(
     let is_packed = images.iter().zip(&files).all(|(image, file)| file.len() < image.len());
     let remake = move || {
         let images: Result<Vec<_>, _> = files.iter().map(|file| decode(file)).collect();
-        images.and_then(stacked).map(|(_, pixels)| pixels).unwrap_or_default()
+        images.and_then(stacked).map_or_default(|(_, pixels)| pixels)
     };
     texture(images).map(|texture| if is_packed { texture.remade_by(remake) } else { texture })
 }

@@ -191,7 +191,7 @@ struct Lightmaps {
 impl Lightmaps {
     fn new(bsp: &Bsp, folder: &str, files: &Files) -> Result<Self, Cause> {
         let side = LIGHTMAP_SIZE as u32;
-        let inside = bsp.lightmaps.chunks_exact(LIGHTMAP_SIZE * LIGHTMAP_SIZE);
+        let inside = bsp.lightmaps.as_chunks::<{ LIGHTMAP_SIZE * LIGHTMAP_SIZE }>().0.iter();
         let mut pages: Vec<_> = inside
             .filter_map(|page| RgbImage::from_raw(side, side, page.as_flattened().to_vec()))
             .collect();
@@ -228,7 +228,7 @@ impl Lightmaps {
         let color = if self.has_vertex_light { light([r, g, b]) } else { Vec3::ONE };
         let in_atlas = |page| self.atlas.uv(page, source.lightmap_uv * self.sizes[page].as_vec2());
         Vertex {
-            lightmap_uv: self.page(face).map(in_atlas).unwrap_or_default(),
+            lightmap_uv: self.page(face).map_or_default(in_atlas),
             color: color.extend(f32::from(alpha) / 255.0).into(),
             ..Vertex::new(
                 map_space::position(source.position),

@@ -50,7 +50,7 @@ pub(crate) fn cut_gates(level: &mut LevelData, report: &mut Report) -> Result<()
     let area_portal = |solids: &[Solid]| {
         let owner = owners.get(&solids[0].part).copied();
         (
-            owner.map(name).unwrap_or_default(),
+            owner.map_or_default(name),
             solids.to_vec(),
             owner.map_or(Affine3A::IDENTITY, entities::transform),
         )

@@ -8,6 +8,7 @@ use embrasure_samples::map::{block, brush, entity, resealed, room, walls};
 use embrasure_samples::textures::{png, wad};
 use embrasure_scene::{Contents, Level, Pass, Shows, Vertex, map_space};
 use glam::{Vec2, Vec3};
+use std::assert_matches;
 
 fn try_open(map: impl AsRef<[u8]>) -> Result<Loaded, String> {
     let files = [
@@ -105,7 +106,7 @@ fn values_are_read_to_their_closing_quote() {
         ["say \"hi\" // now", "c:\\wads\\", "two\nlines \u{fffd}"]
     );
     assert_eq!(note.number("light"), Some(200.0));
-    assert!(matches!(&report.warnings[..], [only] if only.contains("\"east\"")));
+    assert_matches!(&report.warnings[..], [only] if only.contains("\"east\""));
 
     let error = try_open("{\n\"classname\" \"worldspawn\n\"message\" \"hi\"\n}").unwrap_err();
     assert!(

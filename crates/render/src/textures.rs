@@ -170,7 +170,7 @@ impl Textures {
             self.driver.array_layers(group.textures.len() as u32 * group.frames);
         let ([width, height], levels, space) = match layout {
             Layout::Levels(space) => {
-                ([group.width, group.height], group.width.max(group.height).ilog2() + 1, space)
+                ([group.width, group.height], group.width.max(group.height).bit_width(), space)
             }
             Layout::Paired => (mipmaps::paired_size(group.width), 1, ColorSpace::Gamma),
         };

@@ -74,7 +74,7 @@ pub enum Placement {
 
 /// A convex polygon, counter-clockwise seen from the front.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Polygon(pub SmallVec<[DVec3; 6]>);
+pub struct Polygon(pub SmallVec<DVec3, 6>);
 
 impl Polygon {
     /// The polygon of these corners.

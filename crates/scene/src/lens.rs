@@ -124,7 +124,7 @@ impl Lens {
     /// The pixels that the convex hull of at most eight points may cover.
     pub(crate) fn rect_around(&self, points: &[Vec3]) -> Option<Rect> {
         let (to_camera, nearest) = (Mat3::from_quat(self.rotation).transpose(), self.near * 0.5);
-        let points: smallvec::SmallVec<[Vec3; 8]> =
+        let points: smallvec::SmallVec<Vec3, 8> =
             points.iter().map(|point| to_camera * (point - self.eye)).collect();
         let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
         let mut add = |at: Vec2| (min, max) = (min.min(at), max.max(at));

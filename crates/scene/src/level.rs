@@ -249,7 +249,7 @@ impl Level {
             cell_boxes: data.cells.iter().map(|cell| cell.bounds).collect(),
             faces: WorldFaces::new(&data, &zones),
             covers: crate::gate::covers(&data)?,
-            sky_zones: data.sectors.as_ref().map(|map| map.sky_zones(&zones)).unwrap_or_default(),
+            sky_zones: data.sectors.as_ref().map_or_default(|map| map.sky_zones(&zones)),
             colliders: Default::default(),
             zones,
             data,

@@ -7,7 +7,7 @@ pub(crate) struct Residents {
     /// For each zone: its objects, each with the place of this zone among that object's.
     of_zone: Vec<Vec<[u32; 2]>>,
     /// For each object: its zones, each with the place of this object among that zone's.
-    of_object: Vec<SmallVec<[[u32; 2]; 2]>>,
+    of_object: Vec<SmallVec<[u32; 2], 2>>,
 }
 
 impl Residents {

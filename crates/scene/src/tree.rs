@@ -138,7 +138,7 @@ impl Tree {
 
     /// Whether the line between two points passes through no wall of the tree.
     pub(crate) fn is_open_between(&self, from: Vec3, to: Vec3) -> bool {
-        let mut pending = smallvec::SmallVec::<[_; 32]>::from_slice(&[(self.root(), from, to)]);
+        let mut pending = smallvec::SmallVec::<_, 32>::from([(self.root(), from, to)]);
         while let Some((child, from, to)) = pending.pop() {
             match child {
                 Child::Leaf(leaf) if self.leaves[leaf as usize].contents >= Contents::Sky => {
@@ -165,7 +165,7 @@ impl Tree {
     /// Whether every leaf that the box may touch passes the test. It stops at the first that fails.
     pub(crate) fn leaves_all(&self, bounds: Aabb, mut test: impl FnMut(&Leaf) -> bool) -> bool {
         let (center, half_size) = (bounds.center(), bounds.half_size());
-        let mut pending = smallvec::SmallVec::<[Child; 128]>::new();
+        let mut pending = smallvec::SmallVec::<Child, 128>::new();
         pending.push(self.root());
         while let Some(child) = pending.pop() {
             match child {

@@ -141,7 +141,7 @@ impl WorldFaces {
             order.extend(leaf.iter().map(|&(_, piece)| std::mem::take(&mut loose[piece as usize])))
         });
 
-        let mut slots = vec![smallvec::SmallVec::<[u32; 2]>::new(); faces.len()];
+        let mut slots = vec![smallvec::SmallVec::<u32, 2>::new(); faces.len()];
         let mut blocks = vec![FaceBlock::default(); order.len().div_ceil(LANES)];
         let linked = level.portals.iter().map(|portal| portal.cells).collect();
         for (slot, (number, indices, bounds)) in order.iter().cloned().enumerate() {

@@ -86,7 +86,7 @@ impl Overlay<'_> {
                 Show::Boxes => boxes(&mut sketch, subject, view),
                 Show::Volumes => volumes(&mut sketch, view.lists()),
                 Show::Leak => {
-                    subject.leak.windows(2).for_each(|leg| sketch.bold_line([leg[0], leg[1]], RED))
+                    subject.leak.array_windows().for_each(|&leg| sketch.bold_line(leg, RED))
                 }
                 _ => {}
             }

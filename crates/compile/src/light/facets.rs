@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 /// Metres within which a corner counts as on a line or in a plane.
 const STRAIGHT: f32 = 0.002;
 
-pub(super) type Corners<T> = SmallVec<[T; 6]>;
+pub(super) type Corners<T> = SmallVec<T, 6>;
 
 /// A brush face, or one triangle of a mesh.
 #[derive(Debug, Clone, Default)]
@@ -98,7 +98,7 @@ fn whole(face: &Face, blank: &Facet, offset: Vec3) -> Option<Facet> {
     let is_flat = face.vertices.iter().all(|vertex| vertex.normal == normal)
         && corners.iter().all(|&corner| (corner - corners[0]).dot(normal).abs() < STRAIGHT * 4.0);
     let area = vector_area(&corners).dot(normal);
-    let covered: f32 = (face.indices.chunks_exact(3))
+    let covered: f32 = (face.indices.as_chunks::<3>().0.iter())
         .map(|three| vector_area(&[0, 1, 2].map(|n| corners[three[n] as usize])).length())
         .sum();
     let turns_left = |(a, b): ((Vec3, Vec3), (Vec3, Vec3))| {
@@ -116,14 +116,14 @@ fn of_face(number: u32, face: &Face, offset: Vec3) -> Vec<Facet> {
     if let Some(facet) = whole(face, &blank, offset) {
         return vec![facet];
     }
-    let triangle = |(triangle, three): (u32, &[u32])| {
+    let triangle = |(triangle, three): (u32, &[u32; 3])| {
         let vertices = || three.iter().map(|&index| &face.vertices[index as usize]);
         let corners: Corners<Vec3> = vertices().map(|vertex| vertex.position + offset).collect();
         let normal = Some(vector_area(&corners)).filter(|area| area.length() > 1e-7)?.normalize();
         let normals = vertices().map(|vertex| vertex.normal.normalize_or(normal)).collect();
         Some(Facet { triangle: Some(triangle), normal, corners, normals, ..blank.clone() })
     };
-    (0..).zip(face.indices.chunks_exact(3)).filter_map(triangle).collect()
+    (0..).zip(face.indices.as_chunks().0).filter_map(triangle).collect()
 }
 
 /// The brush sides that cast shadows without being drawn.

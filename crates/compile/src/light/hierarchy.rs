@@ -67,8 +67,8 @@ fn split(things: &mut [Thing]) -> (&mut [Thing], &mut [Thing]) {
 }
 
 /// Up to four groups with their boxes, made by splitting the largest each time.
-fn groups(things: &mut [Thing]) -> SmallVec<[(Aabb, &mut [Thing]); 4]> {
-    let mut found: SmallVec<[_; 4]> = smallvec::smallvec![(around(things), things)];
+fn groups(things: &mut [Thing]) -> SmallVec<(Aabb, &mut [Thing]), 4> {
+    let mut found: SmallVec<_, 4> = [(around(things), things)].into();
     while found.len() < 4 {
         let size = |place: &usize| surface(found[*place].0);
         let open = (0..found.len()).filter(|&place| found[place].1.len() > 1);

@@ -205,7 +205,7 @@ impl<'a> Lamps<'a> {
         mut arrive: impl FnMut(usize, &Shine, f32, Vec3),
     ) {
         let (viewer, around) = (tile[0].viewer, bounds(tile));
-        let rows: Option<SmallVec<[PvsRow; 16]>> = stage.seen_from(tile);
+        let rows: Option<SmallVec<PvsRow, 16>> = stage.seen_from(tile);
         let may_reach = |bulb: &&Bulb| {
             bulb.lamp.channels & viewer.channels != 0
                 && around.distance(bulb.lamp.position) < bulb.reach

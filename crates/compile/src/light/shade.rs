@@ -3,7 +3,7 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-type Styled = SmallVec<[(u8, Vec3); 2]>;
+type Styled = SmallVec<(u8, Vec3), 2>;
 
 /// The light at a point. Most points have only steady light, and need no more room.
 #[derive(Debug, Clone, Default)]

@@ -33,7 +33,7 @@ struct Wedge {
 /// The mean normal of the wedges that can be reached from one over smooth edges.
 fn mean_normal(wedges: &[Wedge], own: &Facet, facets: &[Facet], lighting: &Lighting) -> Vec3 {
     let facet = |wedge: &Wedge| &facets[wedge.facet as usize];
-    let (mut joined, mut others): (SmallVec<[Wedge; 8]>, SmallVec<[Wedge; 8]>) =
+    let (mut joined, mut others): (SmallVec<Wedge, 8>, SmallVec<Wedge, 8>) =
         wedges.iter().copied().partition(|wedge| std::ptr::eq(facet(wedge), own));
     let mut next = 0;
     while let Some(&from) = joined.get(next) {
@@ -55,7 +55,7 @@ pub(super) fn smooth(facets: &mut [Facet], lighting: &Lighting) {
     let asks = |facet: &Facet| {
         facet.triangle.is_none() && lighting.coat(facet.material).smoothing.is_some()
     };
-    let mut meeting: FxHashMap<[u32; 4], SmallVec<[Wedge; 4]>> = FxHashMap::default();
+    let mut meeting: FxHashMap<[u32; 4], SmallVec<Wedge, 4>> = FxHashMap::default();
     for (number, facet) in (0..).zip(&*facets).filter(|(_, facet)| asks(facet)) {
         let (count, area) = (facet.corners.len(), facet.area());
         for (index, &corner) in facet.corners.iter().enumerate() {

@@ -80,9 +80,9 @@ impl<'a> Stage<'a> {
     }
 
     /// What the points' cells may see; none if that may be anything.
-    pub fn seen_from(&self, points: &[Point]) -> Option<SmallVec<[PvsRow<'a>; 16]>> {
+    pub fn seen_from(&self, points: &[Point]) -> Option<SmallVec<PvsRow<'a>, 16>> {
         let pvs = self.pvs?;
-        let mut cells: SmallVec<[u32; 64]> =
+        let mut cells: SmallVec<u32, 64> =
             points.iter().map(|point| point.cell).collect::<Option<_>>()?;
         cells.sort_unstable();
         cells.dedup();

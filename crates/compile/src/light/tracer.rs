@@ -220,7 +220,7 @@ impl Tracer {
             octant |= usize::from(leader < 0.0) << axis;
         }
 
-        let mut stack: SmallVec<[u32; 64]> = SmallVec::from_buf([0; 64]);
+        let mut stack: SmallVec<u32, 64> = SmallVec::from([0; 64]);
         if self.hierarchy.depth * 3 + 2 > stack.len() {
             stack.resize(self.hierarchy.depth * 3 + 2, 0);
         }

@@ -93,7 +93,7 @@ impl Presenter for Swapchain {
         }
         let next = surface.get_current_texture();
         self.is_configured = matches!(next, Success(_) | Timeout | Occluded);
-        self.surface = Some(surface).filter(|_| !matches!(next, Lost | Validation));
+        self.surface = (!matches!(next, Lost | Validation)).then_some(surface);
         if let Success(image) | Suboptimal(image) = next {
             self.image = Some(image);
         }

@@ -4,6 +4,7 @@ use crate::{SIDE, headless, least_device, shot};
 use embrasure::glam::{Affine3A, Quat, Vec3, Vec4};
 use embrasure::*;
 use embrasure_samples::map::room;
+use std::assert_matches;
 
 const ABSURD: [f32; 4] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX];
 
@@ -142,7 +143,7 @@ fn empty_targets_stale_handles_and_stale_lists_are_errors() {
                 Ok::<_, GpuError>(renderer.render(encoder, &scene, view.lists(), &target)?)
             },
         );
-        assert!(matches!(drawn, Err(GpuError::Render(_))));
+        assert_matches!(drawn, Err(GpuError::Render(_)));
     }
     assert!(shot(&scene, camera) == before);
 }

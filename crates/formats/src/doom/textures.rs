@@ -31,7 +31,7 @@ pub fn composites(lump: &[u8], patch_names: &[u8]) -> Result<Vec<Composite>> {
     let count = record::<u32>(lump, 0, WHAT)? as usize;
     let offsets: Vec<u32> = records(slice(lump, 4, count.saturating_mul(4), WHAT)?, WHAT)?;
     let (patches, mut room) = (patch_names.get(4..).unwrap_or_default().as_chunks().0, lump.len());
-    let placement = |bytes| {
+    let placement = |bytes: &[u8; 10]| {
         let mut fields = Fields(bytes);
         let corner = fields.next::<[i16; 2]>().map(i32::from).into();
         Placement {
@@ -45,7 +45,7 @@ pub fn composites(lump: &[u8], patch_names: &[u8]) -> Result<Vec<Composite>> {
             (name(stream.next()?), stream.next::<[u16; 7]>()?);
         let placed = stream.take(usize::from(count) * 10)?;
         room = room.checked_sub(placed.len()).ok_or_else(|| error!("the textures overlap"))?;
-        let placements = placed.chunks_exact(10).map(placement).collect();
+        let placements = placed.as_chunks().0.iter().map(placement).collect();
         Ok(Composite { name, size: [width, height], placements })
     };
     offsets.into_iter().map(composite).collect()
@@ -64,11 +64,11 @@ pub struct Animation {
 
 /// Reads Boom's `ANIMATED` lump.
 pub fn animations(lump: &[u8]) -> Vec<Animation> {
-    let animation = |bytes| {
+    let animation = |bytes: &[u8; 23]| {
         let mut fields = Fields(bytes);
         let kind: u8 = fields.next();
         let [last, first] = fields.next::<[[u8; 9]; 2]>().map(|[text @ .., _]| name(text));
         Animation { is_wall: kind & 1 == 1, ends: [first, last], tics: fields.next() }
     };
-    lump.chunks_exact(23).take_while(|record| record[0] != 255).map(animation).collect()
+    lump.as_chunks().0.iter().take_while(|record| record[0] != 255).map(animation).collect()
 }

@@ -271,7 +271,7 @@ impl Tree {
             self.nodes[at as usize].body = Body::Leaf { slots, departures: 0 };
             return;
         }
-        let (split, axes, ends): (_, u8, SmallVec<[usize; 8]>) = match self.splitting {
+        let (split, axes, ends): (_, u8, SmallVec<usize, 8>) = match self.splitting {
             Splitting::Median => {
                 let (axis, half) = (spread.max_position(), items.len() / 2);
                 items.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
@@ -301,7 +301,7 @@ impl Tree {
     pub fn walk<'a>(&'a self, volume: &'a Volume, share: Share) -> Walk<'a> {
         let first = Step { node: ROOT, is_inside: false, is_own: share.of == 1 };
         let lot_size = self.nodes[ROOT as usize].count / (share.of as u32 * 64);
-        Walk { tree: self, volume, share, lot_size, lots: 0, pending: smallvec::smallvec![first] }
+        Walk { tree: self, volume, share, lot_size, lots: 0, pending: [first].into() }
     }
 }
 
@@ -319,7 +319,7 @@ pub(super) struct Walk<'a> {
     share: Share,
     lot_size: u32,
     lots: usize,
-    pending: SmallVec<[Step; 192]>,
+    pending: SmallVec<Step, 192>,
 }
 
 impl<'a> Walk<'a> {

@@ -113,14 +113,14 @@ impl Scene {
         let Some(level) = self.level.as_ref().filter(|level| !level.cells.is_empty()) else {
             return;
         };
-        let mut zones = smallvec::SmallVec::<[u32; 32]>::new();
+        let mut zones = smallvec::SmallVec::<u32, 32>::new();
         if let Some(bounds) = bounds {
             let stays_within_cells = level.tree.leaves_all(bounds, |leaf| {
                 zones.extend(leaf.cell.map(|cell| level.zones.of_cell[cell as usize]));
                 leaf.cell.is_some() || leaf.contents >= Contents::Sky
             });
             if zones.is_empty() || !stays_within_cells {
-                zones = smallvec::smallvec![level.no_zone()];
+                zones = [level.no_zone()].into();
             }
             zones.sort_unstable();
             zones.dedup();

@@ -224,7 +224,7 @@ impl Marks {
                 });
             }
             _ => {
-                let mut all = smallvec::SmallVec::<[Plane; 11]>::from_slice(planes);
+                let mut all = smallvec::SmallVec::<Plane, 11>::from(planes);
                 let bounds = scene.level().and_then(|level| level.zones.bounds.get(zone as usize));
                 all.extend(bounds.into_iter().flat_map(|bounds| bounds.grown(SLACK).planes()));
                 objects.index.search(simd, &Volume::Planes(&all), &objects.placements, |slot| {

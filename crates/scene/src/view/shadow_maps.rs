@@ -99,7 +99,7 @@ impl Mapper<'_, '_> {
         (number, side): (u32, f32),
         lists: &mut DrawLists,
     ) {
-        let planes: smallvec::SmallVec<[Plane; 12]> =
+        let planes: smallvec::SmallVec<Plane, 12> =
             shaft.planes().iter().chain(extra).copied().collect();
         let across = (3.0 / side) as u32;
         let corner = Vec2::new((number % across) as f32, (number / across) as f32) * side;
@@ -137,7 +137,7 @@ impl Mapper<'_, '_> {
                 _ => true,
             };
             if is_in_cone && Volume::Planes(&self.look.frustum).may_touch(pyramid) {
-                let planes: smallvec::SmallVec<[Plane; 11]> =
+                let planes: smallvec::SmallVec<Plane, 11> =
                     lens.frustum().into_iter().chain(reach).collect();
                 let corner = Vec2::new((number % 3) as f32, (number / 3) as f32);
                 let (origin, clip_from_relative) = (light.position, lens.clip_from_relative());

@@ -172,7 +172,7 @@ impl Techniques {
     }
 
     fn written(&self) -> [(&'static str, String); 10] {
-        let count = |count: Option<u16>| count.map(|count| count.to_string()).unwrap_or_default();
+        let count = |count: Option<u16>| count.map_or_default(|count| count.to_string());
         [
             ("renderer", name(&self.renderer)),
             ("cull", name(&self.cull)),

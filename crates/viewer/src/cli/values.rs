@@ -51,5 +51,5 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 
 /// A choice as it is written on the command line.
 pub fn name(choice: &impl ValueEnum) -> String {
-    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    choice.to_possible_value().map_or_default(|value| value.get_name().to_owned())
 }

@@ -8,9 +8,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// How the files that a level draws on end.
-const ASSETS: [&str; 15] = [
-    "png", "jpg", "jpeg", "tga", "pcx", "wal", "wad", "pak", "pk3", "shader", "lit", "mtl", "bin",
-    "glb", "gltf",
+const ASSETS: [&str; 16] = [
+    "png", "jpg", "jpeg", "tga", "bmp", "pcx", "wal", "wad", "pak", "pk3", "shader", "lit", "mtl",
+    "bin", "glb", "gltf",
 ];
 /// How the window's own screenshots begin.
 pub const SCREENSHOT_PREFIX: &str = "embrasure-";

@@ -37,7 +37,7 @@ fn capped(caps: &str, arguments: &str, folder: &std::path::Path) -> (Option<i32>
     // Each thread's stack counts as memory.
     shell.envs(["RAYON_NUM_THREADS", "LP_NUM_THREADS"].map(|name| (name, "2")));
     let Output { status, stdout, stderr } = shell.current_dir(folder).output().unwrap();
-    (status.code(), String::from_utf8_lossy(&[stderr, stdout].concat()).into_owned())
+    (status.code(), String::from_utf8_lossy_owned([stderr, stdout].concat()))
 }
 
 /// One answer for each question. There must be few enough to fit in a pipe.
