@@ -40,7 +40,7 @@ impl BatchKey {
 
     #[inline(always)]
     fn at(self, touches: Touches, squared_distance: f32) -> u32 {
-        let depth = if self.0 < SKY { depth_code(squared_distance) } else { 0 };
+        let depth = depth_code(squared_distance);
         let flags = (u32::from(touches.lights) * LIT)
             | (u32::from(touches.object_shadows) * SHADED)
             | (u32::from(touches.misses_fog) * NO_FOG);

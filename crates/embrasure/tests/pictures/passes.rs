@@ -70,6 +70,17 @@ fn sky_hides_what_is_behind_it_and_shows_through_glass_in_order() {
 }
 
 #[test]
+fn layers_of_sky_shade_each_pixel_once() {
+    let mut scene = gamma_scene();
+    for distance in [9.0, 3.0, 5.0] {
+        let sky = Material { sky: true, ..flat([0.0, 0.0, 1.0, 1.0]) };
+        add_pane(&mut scene, distance, sky, Vec::new());
+    }
+    let view = View::new(Camera::default());
+    assert_eq!(crate::headless().solid_overdraw(&scene, &view, [crate::SIDE; 2]).unwrap(), 1.0);
+}
+
+#[test]
 fn walls_five_centimetres_apart_do_not_fight_at_five_kilometres() {
     let mut scene = gamma_scene();
     // OpenGL moves depth to -1..1, which loses the precision of floats near 0.
