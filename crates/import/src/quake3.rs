@@ -118,6 +118,7 @@ pub(crate) fn import(
         .collect();
 
     let textures = textures.finish(files, report)?;
+    scripts::drop_idle_blends(&mut materials, &textures);
     let model = Model::new(ModelData {
         lods: Vec::new(),
         faces,

@@ -9,7 +9,8 @@ use embrasure_formats::shader_script::{self, Directive, Shader};
 use embrasure_scene::map_space::{self, UNITS_PER_METRE};
 use embrasure_scene::{
     AlphaTest, Blend, Compositing, Coords, Coplanar, Deform, Factor, Fade, Finish, Material,
-    Motion, Pass, Reflected, Reflection, Sampling, Source, Stage, VertexTint, Wave, WaveShape,
+    Motion, Pass, Reflected, Reflection, Sampling, Source, Stage, Texture, VertexTint, Wave,
+    WaveShape,
 };
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -99,6 +100,26 @@ fn factor(word: &str) -> Option<Factor> {
         "gl_one_minus_src_color" | "gl_one_minus_dst_color" => Factor::OneMinusOther,
         _ => return None,
     })
+}
+
+/// Makes solid what blends by the alpha of a texture that has none, so that it needs no sorting.
+pub(crate) fn drop_idle_blends(materials: &mut [Material], textures: &[Texture]) {
+    let mut opaque = vec![None; textures.len()];
+    let mut is_opaque = |index: usize| {
+        let texels = || textures[index].frames().flatten();
+        *opaque[index].get_or_insert_with(|| texels().all(|&[.., alpha]| alpha == 255))
+    };
+    for material in materials.iter_mut().filter(|material| material.reflection.is_none()) {
+        if let Some(stage) = material.stages.first_mut()
+            && let Blend { over: Factor::One | Factor::Alpha, under: Factor::OneMinusAlpha } =
+                stage.blend
+            && (stage.color.w, stage.alpha_wave, stage.fade) == (1.0, None, None)
+            && stage.vertex_alpha == VertexTint::Ignore
+            && stage.source.index().is_some_and(&mut is_opaque)
+        {
+            stage.blend = Blend::REPLACE;
+        }
+    }
 }
 
 impl Translator<'_> {
@@ -431,4 +452,26 @@ pub(crate) fn shows_back(shader: &Shader) -> bool {
 pub(crate) fn fog(shader: &Shader) -> Option<(Vec3, f32)> {
     let directive = shader.directives.iter().find(|directive| directive.keyword == "fogparms")?;
     Some((vector(directive, 0), directive.number(3) / UNITS_PER_METRE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blend_is_dropped_only_where_nothing_can_show_through() {
+        let textures = [255, 254].map(|alpha| Texture::new(1, 1, vec![[alpha; 4]]).unwrap());
+        let blended = |index| Stage::new(Source::texture(index), Blend::ALPHA);
+        let mut materials = [
+            blended(0),
+            blended(1),
+            Stage { color: Vec4::splat(0.5), ..blended(0) },
+            Stage { vertex_alpha: VertexTint::Multiply, ..blended(0) },
+            Stage { blend: Blend::ADD, ..blended(0) },
+        ]
+        .map(|stage| Material::from_stages([stage]));
+        drop_idle_blends(&mut materials, &textures);
+        let solid = materials.map(|material| material.pass() == Pass::Solid);
+        assert_eq!(solid, [true, false, false, false, false]);
+    }
 }
