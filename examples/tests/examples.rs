@@ -6,15 +6,18 @@ mod server;
 
 use embrasure::screenshot::{Difference, Snapshots};
 use embrasure::{Camera, Culling, Headless, Shadows, View, image};
+use std::env::consts::EXE_SUFFIX;
 use std::process::Command;
 
 /// `cargo test` builds the examples too, unless it is told to build only this test.
 fn snapshot_of(example: &str) {
     let (folder, name) = (tempfile::tempdir().unwrap(), format!("{example}.png"));
-    let program =
-        std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples").join(example);
-    let output = Command::new(&program).current_dir(&folder).env("EMBRASURE_SHOT", &name).output();
-    let output = output.unwrap_or_else(|error| panic!("{program:?}: {error}"));
+    let (test, file) =
+        (std::env::current_exe().unwrap(), format!("examples/{example}{EXE_SUFFIX}"));
+    let program = test.ancestors().map(|above| above.join(&file)).find(|path| path.is_file());
+    let program = program.expect("the examples have not been built");
+    let output =
+        Command::new(program).current_dir(&folder).env("EMBRASURE_SHOT", &name).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert!(output.stdout.is_empty(), "the library prints nothing");
 

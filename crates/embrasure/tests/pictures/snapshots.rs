@@ -33,8 +33,14 @@ fn a_check_forgives_rounding_but_not_a_change_or_a_missing_reference() {
             Rgba([grey, if x.max(y) < patch { 160 } else { grey }, grey, 255])
         })
     };
-    assert_matches!(checker.check("a", &picture(100, 0)), Err(Error::MissingReference { actual, .. }) if actual.exists());
+    assert_matches!(
+        checker.check("a", &picture(100, 0)),
+        Err(Error::MissingReference { actual, .. }) if actual.exists()
+    );
     Snapshots { update: true, ..checker.clone() }.check("a", &picture(100, 0)).unwrap();
     checker.check("a", &picture(102, 0)).unwrap();
-    assert_matches!(checker.check("a", &picture(100, 5)), Err(Error::Different { actual, difference, .. }) if actual.exists() && difference.exists());
+    assert_matches!(
+        checker.check("a", &picture(100, 5)),
+        Err(Error::Different { actual, difference, .. }) if actual.exists() && difference.exists()
+    );
 }
