@@ -1,6 +1,6 @@
 //! OpenArena's levels in a window, beside ioquake3 and the floor. The three take turns, level by level.
 
-use super::ioquake3::{Ioquake3, PLAIN};
+use super::ioquake3::{Ioquake3, PLAIN, timed_views};
 use super::openarena::measure_levels;
 use super::table::{Row, scenes_program};
 use crate::corpus::Corpus;
@@ -45,10 +45,8 @@ fn measure(
         display.show(command.arg(task).arg(game).args(["--level", level]));
         command
     };
-    let theirs = |renderer| peer.map(|peer| peer.views(program, renderer, level)).transpose();
-    // With no peer, there is the first start.
-    let (views, opengl1): (Vec<_>, Vec<_>) =
-        theirs("opengl1")?.unwrap_or(vec![Default::default()]).into_iter().unzip();
+    let theirs = |renderer| timed_views(peer.map(|peer| peer.script(program, renderer, level)));
+    let (views, opengl1) = theirs("opengl1")?;
     if views.is_empty() {
         return Ok(None);
     }
@@ -60,8 +58,7 @@ fn measure(
         shares.push(number(&timed, "cull_ms")? / number(&timed, "frame_ms")? * 100.0);
     }
     let floors = Row::printed_by(display.show(scenes_program()?.arg("floor")))?;
-    let opengl2 =
-        theirs("opengl2")?.map(|views| views.into_iter().map(|(_, time)| time).collect::<Vec<_>>());
+    let (_, opengl2) = theirs("opengl2")?;
     for view in &views {
         let counted = json(
             ours("shot")
@@ -79,7 +76,7 @@ fn measure(
     drop(window);
     Ok(Some(Figures {
         frame: geometric_mean(&frames),
-        their_frames: opengl2.map(|opengl2| [geometric_mean(&opengl1), geometric_mean(&opengl2)]),
+        their_frames: opengl1.zip(opengl2).map(Into::into),
         floors: [floors.first().context("there is no floor")?.ours, floors[floors.len() - 1].ours],
         overdraw,
         culling_share: greatest(&shares),

@@ -1,6 +1,7 @@
 //! Runs Debian's OpenArena, with networking off.
 
 use crate::program::{Program, Watched, output};
+use crate::stats::geometric_mean;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,9 +16,6 @@ pub struct Ioquake3<'a> {
     display: &'a str,
 }
 
-/// A camera as our options, and the median milliseconds of a frame from it.
-pub type Timed = (Vec<String>, f64);
-
 /// Our options for the quality that it is timed at.
 pub const PLAIN: [&str; 2] = ["--msaa=1", "--anisotropy=1"];
 
@@ -28,16 +26,18 @@ pub fn script(path: &Path, program: &Program, renderer: &str, level: &str) -> Co
     script
 }
 
-/// Runs a [`script`].
-pub fn timed_views(script: &mut Command) -> Result<Vec<Timed>> {
-    let view = |line: &str| {
+/// Runs a [`script`]. It gives the camera of each view as our options, and the geometric mean of their
+/// milliseconds. With no script, the one view is the level's first start.
+pub fn timed_views(script: Option<Command>) -> Result<(Vec<Vec<String>>, Option<f64>)> {
+    let Some(mut script) = script else { return Ok((vec![Vec::new()], None)) };
+    let (mut cameras, mut times) = (Vec::new(), Vec::new());
+    for line in output(&mut script)?.lines() {
         let row: Vec<&str> = line.split('\t').collect();
-        Ok((
-            vec![format!("--eye={}", row[1..4].join(",")), format!("--angles=0,{}", row[4])],
-            row[5].parse()?,
-        ))
-    };
-    output(script)?.lines().map(view).collect()
+        cameras
+            .push(vec![format!("--eye={}", row[1..4].join(",")), format!("--angles=0,{}", row[4])]);
+        times.push(row[5].parse()?);
+    }
+    Ok((cameras, Some(geometric_mean(&times))))
 }
 
 impl<'a> Ioquake3<'a> {
@@ -46,8 +46,11 @@ impl<'a> Ioquake3<'a> {
         (script.exists() && Path::new(GAME).exists()).then_some(Self { script, display })
     }
 
-    pub fn views(&self, program: &Program, renderer: &str, level: &str) -> Result<Vec<Timed>> {
-        timed_views(script(&self.script, program, renderer, level).env("DISPLAY", self.display))
+    /// Its [`script`], on its display.
+    pub fn script(&self, program: &Program, renderer: &str, level: &str) -> Command {
+        let mut command = script(&self.script, program, renderer, level);
+        command.env("DISPLAY", self.display);
+        command
     }
 
     /// The seconds until it is about to draw the level, and its peak megabytes once it has.

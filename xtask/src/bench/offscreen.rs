@@ -25,10 +25,13 @@ fn measure(
     peer: Option<&Path>,
 ) -> Result<Option<Figures>> {
     let theirs = |renderer| {
-        peer.map(|path| timed_views(script(path, program, renderer, level).arg(size))).transpose()
+        let mut command = peer.map(|path| script(path, program, renderer, level));
+        if let Some(command) = &mut command {
+            command.arg(size);
+        }
+        timed_views(command)
     };
-    let (views, opengl1): (Vec<_>, Vec<_>) =
-        theirs("opengl1")?.unwrap_or(vec![Default::default()]).into_iter().unzip();
+    let (views, opengl1) = theirs("opengl1")?;
     let Some(first) = views.first() else { return Ok(None) };
     let ours = |view: &Vec<String>, quality: [&str; 2]| {
         let mut command = program.command();
@@ -36,12 +39,11 @@ fn measure(
         number(&json(command.args(view).args(quality))?, "frame_ms")
     };
     let plain = views.iter().map(|view| ours(view, PLAIN)).collect::<Result<Vec<_>>>()?;
-    let opengl2 = theirs("opengl2")?
-        .map(|views| geometric_mean(&views.into_iter().map(|(_, time)| time).collect::<Vec<_>>()));
+    let (_, opengl2) = theirs("opengl2")?;
     Ok(Some(Figures {
         plain: geometric_mean(&plain),
         smooth: ours(first, ["--msaa=4", "--anisotropy=8"])?,
-        theirs: opengl2.map(|opengl2| [geometric_mean(&opengl1), opengl2]),
+        theirs: opengl1.zip(opengl2).map(Into::into),
     }))
 }
 
@@ -73,6 +75,9 @@ fn rows(program: &Program, corpus: &Corpus, peer: Option<&Path>, size: &str) -> 
 }
 
 pub fn run(program: &Program, corpus: &Corpus, peer: Option<&Path>) -> Result<Vec<Row>> {
-    let [full, ultra] = ["1920x1080", "3840x2160"].map(|size| rows(program, corpus, peer, size));
-    Ok(full?.into_iter().chain(ultra?).collect())
+    let mut all = Vec::new();
+    for size in ["1920x1080", "3840x2160"] {
+        all.extend(rows(program, corpus, peer, size)?);
+    }
+    Ok(all)
 }
